@@ -1,0 +1,5 @@
+import sys
+
+from widearea.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""ELP: tubes become tracklets, tracks and people."""

@@ -1,0 +1,1 @@
+"""The verbs that observe footage and link it."""

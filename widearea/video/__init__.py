@@ -1,0 +1,1 @@
+"""Footage: files become numbered, timed pictures."""
