@@ -20,6 +20,7 @@ _PUBLIC = {
     "InputError": "errors",
     "Run": "store",
     "link": "pipeline.relink",
+    "models": "weights.catalogue",
     "run": "pipeline.whole",
 }
 __all__ = list(_PUBLIC)
