@@ -1,0 +1,1 @@
+"""The files and folder layouts of public data sets."""
