@@ -18,6 +18,7 @@ os.environ.update(
 # Public name -> its module. Each is imported on first use, which keeps `widearea --help` instant.
 _PUBLIC = {
     "InputError": "errors",
+    "evaluate": "evaluation.results",
     "Run": "store",
     "link": "pipeline.relink",
     "models": "weights.catalogue",

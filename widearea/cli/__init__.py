@@ -10,6 +10,7 @@ from widearea.errors import InputError
 
 COMMAND_MODULES = [
     "run",
+    "evaluate",
     "models",
 ]
 
