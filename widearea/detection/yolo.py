@@ -1,0 +1,56 @@
+"""YOLO's input and output, around either runtime."""
+
+import cv2
+import numpy as np
+
+from widearea.boxes import area, intersection
+from widearea.detection.detector import Detecting
+from widearea.errors import InputError
+from widearea.settings import Detect
+from widearea.weights.catalogue import locate
+from widearea.weights.runtime import Canvas, Runtime
+
+STRIDE = 32
+CONTAINED = 0.9  # a weak box that lies this far inside a stronger one, or around it, shows the same person
+WEAK = 0.4
+
+
+class YoloDetector:
+    run_in = 0.0
+    adaptive = True
+
+    def __init__(self, settings: Detect, device: str, threads: int) -> None:
+        model = locate(settings.model)
+        if model.path.suffix.lower() != ".pt":
+            raise InputError(f"{settings.model} is not a detector: give an Ultralytics checkpoint, such as yolo11n")
+        self.name, self.fingerprint, self._settings = model.name, model.sha256, settings
+        self._runtime: Runtime
+        if device == "cpu":
+            from widearea.weights.graphs import converted
+            from widearea.weights.openvino_runtime import OpenVinoRuntime
+
+            graph = converted(model, f"yolo-{settings.precision}")
+            self._runtime = OpenVinoRuntime(graph, graph.parent.name, threads, exact=settings.precision == "int8")
+        else:
+            from widearea.detection.checkpoint import PersonNetwork
+            from widearea.weights.torch_runtime import TorchRuntime
+
+            self._runtime = TorchRuntime(PersonNetwork(model.path), device)
+
+    def start(self) -> Detecting:
+        return lambda picture, time: detect(self._runtime, picture, self._settings)
+
+
+def detect(runtime: Runtime, picture: np.ndarray, settings: Detect) -> np.ndarray:
+    """The people in a picture, which is taken at the size it has."""
+    height, width = picture.shape[:2]
+    canvas = Canvas((width, height), (-(-width // STRIDE) * STRIDE, -(-height // STRIDE) * STRIDE))
+    output = runtime([picture], canvas)[0]
+    candidates = output[:, output[4] >= settings.min_score].T.astype(float)
+    low = np.maximum(candidates[:, :2] - candidates[:, 2:4] / 2, 0)
+    high = np.minimum(candidates[:, :2] + candidates[:, 2:4] / 2, (width, height))
+    rows = np.c_[low, high - low, candidates[:, 4]][(high - low >= 2).all(axis=1)]
+    kept = cv2.dnn.NMSBoxes(rows[:, :4].tolist(), rows[:, 4].tolist(), 0.0, settings.max_overlap)
+    rows = rows[np.array(kept, int)]  # strongest first
+    nested = intersection(rows[:, None], rows) > CONTAINED * np.minimum(area(rows)[:, None], area(rows))
+    return rows[~(np.tril(nested, -1).any(axis=1) & (rows[:, 4] < WEAK))]

@@ -1,0 +1,136 @@
+"""Resolving settings: the defaults, under a preset, under the site file, under flags."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from widearea.errors import InputError, suggestion
+from widearea.settings import Settings
+from widearea.video.sources import camera_names
+from widearea.yamlfiles import Document, read_yaml, validate, with_known_keys
+
+PRESET_FOLDER = Path(__file__).parent / "configs/presets"
+PathLike = str | os.PathLike[str]
+Cameras = PathLike | Sequence[Any] | Mapping[str, Any]
+PerCamera = Any  # one value, a list in the cameras' order, or a mapping from their names
+
+
+def presets() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(PRESET_FOLDER.glob("*.yaml"))}
+
+
+def resolve(
+    config: PathLike | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    cameras: Cameras | None = None,
+    per_camera: Mapping[str, PerCamera] | None = None,
+    base: Mapping[str, Any] | None = None,
+) -> Settings:
+    """Layer the settings over `base`. Given `cameras` replace the site file's, and keep what it says about them."""
+    document = read_yaml(Path(config).expanduser()) if config is not None else None
+    site = _site_values(document) if document else {}
+    values = merge(site, with_known_keys(Settings, overrides or {}))
+    listed = values.get("cameras", {})
+    if cameras is not None:
+        listed = _chosen_cameras(_camera_entries(cameras, Path()), listed, document)
+    if listed := _with_values(listed, per_camera or {}):
+        values["cameras"] = listed
+    if preset := str(values.get("preset", "")).strip().lower():
+        if preset not in presets():
+            raise InputError(f"unknown preset {preset!r}; {suggestion(preset, presets())}")
+        values = merge(read_yaml(presets()[preset]).values, values)
+    settings = validate(Settings, merge(base or {}, values), document)
+    known = [*settings.cameras, *site.get("cameras", {})]
+    for index, route in enumerate(settings.routes or []):
+        for name in {route.origin, route.to}.difference(known):
+            place = document.place(("routes", index)) if document else ""
+            raise InputError(f"{place}a route names the unknown camera {name!r}; {suggestion(name, known)}")
+    return settings
+
+
+def merge(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(under)
+    for key, value in over.items():
+        nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = merge(merged[key], value) if nested else value
+    return merged
+
+
+def _site_values(document: Document) -> dict[str, Any]:
+    """The site file's values, with its paths taken from its own folder."""
+    values, folder = with_known_keys(Settings, document.values), document.path.parent
+    if "cameras" in values:
+        values["cameras"] = _camera_entries(values["cameras"], folder)
+    for section, key in (("detect", "model"), ("reid", "encoder")):
+        model = values[section].get(key) if isinstance(values.get(section), dict) else None
+        if isinstance(model, str) and (folder / model).is_file():
+            values[section][key] = str((folder / model).absolute())
+    return values
+
+
+def _camera_entries(cameras: Cameras, folder: Path) -> dict[str, dict[str, Any]]:
+    """{name: camera settings} from a path, a list or a mapping, whose items are paths, lists of them, or settings."""
+
+    def anchored(value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return [anchored(item) for item in value]
+        return (folder / Path(value).expanduser()).absolute() if isinstance(value, str | os.PathLike) else value
+
+    def entry(item: Any) -> dict[str, Any]:
+        given = dict(item) if isinstance(item, Mapping) else {} if item is None else {"source": item}
+        return given | {key: anchored(given[key]) for key in ("source", "detections", "tracks") if key in given}
+
+    if isinstance(cameras, Mapping):
+        return {str(name): entry(item) for name, item in cameras.items()}
+    entries = [entry(item) for item in ([cameras] if isinstance(cameras, str | os.PathLike) else cameras)]
+    names = camera_names([_naming_path(own) for own in entries])
+    return {str(own.pop("name", name)): own for name, own in zip(names, entries, strict=True)}
+
+
+def _naming_path(entry: Mapping[str, Any]) -> Path:
+    path = entry.get("source") or entry.get("detections") or entry.get("tracks")
+    path = path[0] if isinstance(path, list) else path
+    if not isinstance(path, Path):
+        raise InputError(f"cameras: {dict(entry)!r:.60} names no file; give each camera a `source`")
+    in_sequence = path.parent.name in ("det", "gt") and (path.parent.parent / "seqinfo.ini").is_file()
+    return path.parent.parent if in_sequence else path.parent if path.name == "img1" else path
+
+
+def _chosen_cameras(given: dict[str, Any], listed: dict[str, Any], document: Document | None) -> dict[str, Any]:
+    by_source = {str(entry["source"]): name for name, entry in listed.items() if "source" in entry}
+    chosen = {}
+    for name, entry in given.items():
+        name = name if name in listed else by_source.get(str(entry.get("source")), name)
+        chosen[name] = listed.get(name, {}) | entry
+    # An entry without a file of its own can only have been meant for one of the given cameras.
+    strangers = [name for name in chosen if name not in listed]
+    for name, entry in listed.items():
+        if strangers and name not in chosen and not entry.keys() & {"source", "detections", "tracks"}:
+            place = document.place(("cameras", name)) if document else ""
+            raise InputError(f"{place}no camera is called {name!r}; {suggestion(name, strangers)}")
+    return chosen
+
+
+def _with_values(cameras: dict[str, Any], per_camera: Mapping[str, PerCamera]) -> dict[str, Any]:
+    """Spread options such as --detections and --offset over the cameras."""
+    cameras = dict(cameras)
+    for key, given in per_camera.items():
+        if given is None:
+            continue
+        is_file = key in ("detections", "tracks")
+        if not isinstance(given, Mapping):
+            given = list(given) if isinstance(given, list | tuple) else [given]
+            if is_file and not cameras:
+                cameras = _camera_entries([{key: path} for path in given], Path())
+            stems = [Path(path).stem for path in given] if is_file else []
+            given = given * len(cameras) if key == "fps" and len(given) == 1 else given
+            if len(given) != len(cameras):
+                raise InputError(f"{key}: got {len(given)} for {len(cameras)} cameras; give one per camera, in order")
+            given = dict(zip(stems if set(stems) == set(cameras) else cameras, given, strict=True))
+        adds_cameras = is_file and not cameras
+        for name, value in given.items():
+            if name not in cameras and not adds_cameras:
+                raise InputError(f"{key}: no camera is called {name!r}; {suggestion(name, cameras)}")
+            cameras[name] = cameras.get(name, {}) | {key: Path(value).expanduser().absolute() if is_file else value}
+    return cameras

@@ -1,0 +1,61 @@
+"""Durations, dates and zones as people type them."""
+
+import math
+import re
+from datetime import date, datetime, time, tzinfo
+from typing import Any
+from zoneinfo import ZoneInfo
+
+NUMBER = r"\d+(?:\.\d*)?|\.\d+"
+CLOCK = re.compile(rf"(?:(\d+):)?(?:(\d+):)({NUMBER})")
+UNITS = re.compile(rf"(?:({NUMBER}) ?h ?)?(?:({NUMBER}) ?m(?:in)? ?)?(?:({NUMBER}) ?s(?:ec)?)?")
+YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)[ T_]+(\d\d?)(?=:)")
+
+
+def parse_seconds(value: Any) -> float:
+    """Seconds from 90, "90", "1:30", "0:01:30" or "1m30s"."""
+    text = str(value).strip().lower()
+    unsigned = text.lstrip("+-")
+    if unsigned and (match := CLOCK.fullmatch(unsigned) or UNITS.fullmatch(unsigned)):
+        hours, minutes, seconds = (float(part or 0) for part in match.groups())
+        return (-1 if text.startswith("-") else 1) * (3600 * hours + 60 * minutes + seconds)
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise ValueError("write seconds as 90, 1:30 or 1m30s")
+    return number
+
+
+def parse_moment(value: Any) -> float | datetime:
+    """Seconds on the shared clock, or a date and time with the year first."""
+    if isinstance(value, date):
+        return value if isinstance(value, datetime) else datetime.combine(value, time())
+    try:
+        return parse_seconds(value)
+    except ValueError:
+        text = YEAR_FIRST.sub(lambda m: "{}-{:0>2}-{:0>2}T{:0>2}".format(*m.groups()), str(value).strip().upper())
+    try:
+        return datetime.fromisoformat(re.sub(r" ?UTC$", "Z", text))
+    except ValueError:
+        raise ValueError("write seconds as 90 or 1:30, or a time with the year first, as 2026-03-14 08:15:00") from None
+
+
+def zone_named(name: str) -> tzinfo:
+    return ZoneInfo(name) if name[:1].isalpha() else datetime.strptime(name, "%z").tzinfo or ZoneInfo("UTC")
+
+
+def parse_zone(value: Any) -> str:
+    try:
+        zone_named(str(value))
+    except (KeyError, ValueError, OSError):
+        raise ValueError("write a zone as Europe/Dublin, UTC or +01:00") from None
+    return str(value)
+
+
+def format_seconds(seconds: float) -> str:
+    """75.2 as 1:15, and 3675 as 1:01:15."""
+    minutes, second = divmod(round(abs(seconds)), 60)
+    hours, minute = divmod(minutes, 60)
+    return ("-" if seconds <= -0.5 else "") + (f"{hours}:{minute:02}" if hours else str(minute)) + f":{second:02}"

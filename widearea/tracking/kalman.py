@@ -1,0 +1,69 @@
+"""SORT's motion model: the state (u, v, s, r, du, dv, ds) is a box's centre, area and aspect ratio, and their rates.
+
+Time is in seconds and noise is relative to the box, so the model fits any frame rate and picture size.
+"""
+
+import numpy as np
+from filterpy.kalman import predict, update
+
+MEASURED = np.eye(4, 7)
+# Standard deviations: of u and v in body heights, of s and r as shares of themselves.
+MEASUREMENT_NOISE = np.array([0.04, 0.04, 0.16, 0.16])
+FIRST_SPEED = np.array([0.8, 0.35, 0.3])
+ACCELERATION = np.array([0.45, 0.25, 0.25])  # per square root of a second
+DRIFT = np.array([0.03, 0.04, 0.2, 0.3])
+
+
+def to_measurement(boxes: np.ndarray) -> np.ndarray:
+    left, top, width, height = boxes[:, :4].T
+    return np.c_[left + width / 2, top + height / 2, width * height, width / height]
+
+
+class BoxFilter:
+    def __init__(self, measurement: np.ndarray) -> None:
+        self.state = np.r_[measurement, 0, 0, 0]
+        self._rescale()
+        self.covariance = np.diag(np.r_[MEASUREMENT_NOISE * self.scale, FIRST_SPEED * self.scale[:3]] ** 2)
+
+    def predict(self, transition: np.ndarray, process_noise: np.ndarray) -> None:
+        if self.state[2] + transition[2, 6] * self.state[6] <= 0.3 * self.state[2]:
+            self.state[6] = 0
+        scale = self.scale[[0, 1, 2, 3, 0, 1, 2]]
+        noise = process_noise * scale * scale[:, None]
+        self.state, self.covariance = predict(self.state, self.covariance, transition, noise)
+
+    def update(self, measurement: np.ndarray, doubt: float) -> None:
+        """`doubt` multiplies the measurement noise."""
+        noise = np.diag((doubt * MEASUREMENT_NOISE * self.scale) ** 2)
+        self.state, self.covariance = update(self.state, self.covariance, measurement, noise, MEASURED)
+        self._rescale()
+
+    def _rescale(self) -> None:
+        size, aspect = max(self.state[2], 1.0), max(self.state[3], 0.05)
+        height = (size / aspect) ** 0.5
+        self.scale = np.array([height, height, size, aspect])
+
+
+def motion_over(seconds: float) -> tuple[np.ndarray, np.ndarray]:
+    """The transition matrix, and the process noise for a box of unit scale."""
+    transition, noise = np.eye(7), np.diag(np.r_[DRIFT**2 * seconds, 0, 0, 0])
+    for position, rate in enumerate(range(4, 7)):
+        transition[position, rate] = seconds
+        integrals = np.array([[seconds**3 / 3, seconds**2 / 2], [seconds**2 / 2, seconds]])
+        noise[np.ix_([position, rate], [position, rate])] += ACCELERATION[position] ** 2 * integrals
+    return transition, noise
+
+
+def mahalanobis(filters: list[BoxFilter], measurements: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Squared distances, filters by measurements, and how vague each filter is (a log determinant, 0 at best).
+
+    The model couples no two measured values, so the innovation covariance is diagonal.
+    """
+    states = np.array([box.state[:4] for box in filters])
+    noise = (MEASUREMENT_NOISE * np.array([box.scale for box in filters])) ** 2
+    variances = np.array([box.covariance.diagonal()[:4] for box in filters]) + noise
+    residuals = measurements - states[:, None]
+    # Area and aspect ratio err by factors: half the size is as far off as twice the size.
+    expected = np.maximum(states[:, None, 2:], 1e-3)
+    residuals[..., 2:] = expected * np.log(measurements[:, 2:] / expected)
+    return (residuals**2 / variances[:, None]).sum(axis=-1), np.log(variances / noise).sum(axis=-1)

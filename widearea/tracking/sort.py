@@ -1,0 +1,91 @@
+"""A cautious SORT: it cuts a tube wherever the match is in doubt, since the linker can rejoin but never unmix."""
+
+import itertools
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from widearea.settings import Sort
+from widearea.tracking.kalman import BoxFilter, mahalanobis, motion_over, to_measurement
+
+WEAK_COST = 4.0  # a tube prefers a confident detection to a weak one
+YOUNG_COST = 3.0  # a detection prefers an established tube to one that has only just begun
+UNRIVALLED = 50.0
+_motion_over = lru_cache(maxsize=64)(motion_over)
+
+
+@dataclass
+class Tube:
+    id: int
+    filter: BoxFilter
+    seen: float
+    hits: int = 1
+
+
+class Tracker:
+    def __init__(self, settings: Sort) -> None:
+        self._settings = settings
+        self._ids = itertools.count(1)
+        self._time = 0.0
+        self.tubes: list[Tube] = []
+
+    def update(self, detections: np.ndarray, time: float) -> tuple[np.ndarray, np.ndarray]:
+        """Each detection's tube, and the margin by which it belongs there. A leftover gets an id of its own."""
+        self._predict(time)
+        measurements, confident = to_measurement(detections), detections[:, 4] >= self._settings.start_score
+        ids, margins = np.zeros(len(detections), int), np.full(len(detections), UNRIVALLED)
+        for index, column, margin in self._match(measurements, confident):
+            tube = self.tubes[index]
+            tube.filter.update(measurements[column], 1.0 if confident[column] else 1.5)
+            tube.seen, tube.hits = time, tube.hits + 1
+            if margin < self._settings.min_margin or not self._settings.enabled:
+                tube.id = next(self._ids)
+            ids[column], margins[column] = tube.id, margin
+        for column in np.flatnonzero(ids == 0):
+            ids[column] = next(self._ids)
+            if confident[column]:
+                self.tubes.append(Tube(int(ids[column]), BoxFilter(measurements[column]), time))
+        return ids, margins
+
+    def speeds(self) -> np.ndarray:
+        """Body heights a second; infinite for a new tube, whose speed is not yet known."""
+        current = [tube for tube in self.tubes if tube.seen == self._time]
+        return np.array(
+            [np.hypot(*tube.filter.state[4:6]) / tube.filter.scale[0] if tube.hits > 1 else np.inf for tube in current]
+        )
+
+    def _predict(self, time: float) -> None:
+        # However slow the camera, a tube that was seen in the last picture is looked for in this one.
+        longest = self._settings.max_gap
+        self.tubes = [
+            tube for tube in self.tubes if time - tube.seen <= (longest + 1.5 if tube.seen == self._time else longest)
+        ]
+        motion = _motion_over(round(time - self._time, 4))
+        for tube in self.tubes:
+            tube.filter.predict(*motion)
+        self._time = time
+
+    def _match(self, measurements: np.ndarray, confident: np.ndarray) -> list[tuple[int, int, float]]:
+        if not self.tubes or not len(measurements):
+            return []
+        distances, vagueness = mahalanobis([tube.filter for tube in self.tubes], measurements)
+        young = np.array([tube.hits == 1 for tube in self.tubes])
+        costs = distances + (vagueness + YOUNG_COST * young)[:, None] + WEAK_COST * ~confident
+        unmatched = self._settings.gate + 6
+        gains = np.where(distances <= self._settings.gate, np.maximum(unmatched - costs, 0), 0)
+        rows, columns = linear_sum_assignment(gains, maximize=True)
+        rows, columns = rows[gains[rows, columns] > 0], columns[gains[rows, columns] > 0]
+        return list(zip(rows.tolist(), columns.tolist(), _margins(gains, rows, columns).tolist(), strict=True))
+
+
+def _margins(gains: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """For each match, the least that is lost by giving its detection to another tube, which may hand over its own."""
+    own = gains[rows, columns]
+    held, returned = np.zeros(len(gains)), np.zeros((len(gains), len(rows)))
+    held[rows] = own
+    returned[rows] = gains[np.ix_(rows, columns)].T
+    losses = np.where(gains[:, columns] > 0, own + held[:, None] - gains[:, columns] - returned, UNRIVALLED)
+    losses[rows, np.arange(len(rows))] = UNRIVALLED
+    return losses.min(axis=0, initial=UNRIVALLED)
