@@ -18,11 +18,15 @@ os.environ.update(
 # Public name -> its module. Each is imported on first use, which keeps `widearea --help` instant.
 _PUBLIC = {
     "InputError": "errors",
+    "eval_reid": "retrieval.benchmark",
     "evaluate": "evaluation.results",
     "Run": "store",
     "link": "pipeline.relink",
     "models": "weights.catalogue",
+    "init": "scaffold",
+    "demo": "demonstration",
     "run": "pipeline.whole",
+    "train": "training.job",
 }
 __all__ = list(_PUBLIC)
 

@@ -11,7 +11,11 @@ from widearea.errors import InputError
 COMMAND_MODULES = [
     "run",
     "evaluate",
+    "train",
+    "eval_reid",
     "models",
+    "init",
+    "demo",
 ]
 
 
