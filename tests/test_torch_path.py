@@ -12,6 +12,7 @@ import pytest
 import torch
 from openvino import opset13
 
+from widearea.detection.checkpoint import PersonNetwork
 from widearea.errors import InputError
 from widearea.reid.encoder import unit
 from widearea.reid.osnet import OSNet, load_osnet
@@ -102,12 +103,8 @@ def test_pictures_are_resized_as_opencv_does_and_padded():
 
 
 def test_boxes_keep_their_accuracy_in_half_precision(weights, tmp_path, monkeypatch):
-    monkeypatch.setenv("YOLO_CONFIG_DIR", str(tmp_path))
-    from ultralytics.nn.tasks import load_checkpoint
-
-    network, _ = load_checkpoint(str(weights / "yolo11n.pt"), fuse=True)
-    network.model[-1].export = True
-    network.register_forward_pre_hook(lambda _, inputs: inputs[0] / 255)
+    monkeypatch.setenv("WIDEAREA_CACHE", str(tmp_path))
+    network = PersonNetwork(weights / "yolo11n.pt")
     monkeypatch.setattr("widearea.weights.torch_runtime.BATCH_PIXELS", 1)
     strip = Canvas((2560, 32), (2560, 32))
     single, half = (TorchRuntime(copy.deepcopy(network), "cpu", half)([plain(90)], strip) for half in (False, True))
