@@ -23,8 +23,8 @@ SPELLINGS = {
     "camera": "camera cam cameraid camid",
     "frame": "frame frameid framenumber frameno frameindex",
     "id": "id trackid objectid objid personid targetid identity",
-    "left": "left bbleft bboxleft x xmin x1",
-    "top": "top bbtop bboxtop y ymin y1",
+    "left": "left bbleft bboxleft xmin x1",
+    "top": "top bbtop bboxtop ymin y1",
     "width": "width bbwidth bboxwidth w",
     "height": "height bbheight bboxheight h",
     "score": "score conf confidence",
@@ -91,13 +91,21 @@ def _read_to_first_row(path: Path, file: TextIO, columns: Sequence[str]) -> tupl
         fields = _fields(line)
         if 2 * sum(bool(NUMBER.fullmatch(field)) for field in fields) >= len(fields):
             return header, line, number
-        header = [COLUMN_BY_SPELLING.get(re.sub(r"[\W_]", "", field.lower()), field) for field in fields]
+        header = _column_names(fields)
         lines_above += 1
         if lines_above > MOST_LINES_ABOVE:
             break
     if lines_above > MOST_LINES_ABOVE or (header and "frame" not in header):
         raise InputError(f"{path}: has no rows of numbers; each row needs {', '.join(columns)}")
     return header, "", 1
+
+
+def _column_names(header: list[str]) -> list[str]:
+    words = [re.sub(r"[\W_]", "", field.lower()) for field in header]
+    names = [COLUMN_BY_SPELLING.get(word, word) for word in words]
+    if "left" in names:  # x and y are then MOTChallenge's world coordinates
+        return names
+    return [{"x": "left", "y": "top"}.get(name, name) for name in names]
 
 
 def _positions(
