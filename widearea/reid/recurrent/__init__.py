@@ -1,0 +1,1 @@
+"""The recurrent video re-id network of McLaughlin, Martinez del Rincon and Miller."""

@@ -1,0 +1,59 @@
+"""The people to train on, gathered from data sets and runs and read into memory."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from widearea.datasets.reid import load_reid_set
+from widearea.datasets.reid_tracks import LabelledTrack
+from widearea.errors import InputError
+from widearea.reid.encoder import Encoder
+from widearea.reid.recurrent.encoder import backbone_input
+from widearea.reid.recurrent.inputs import shrink
+from widearea.retrieval.track_scores import embed_tracks
+from widearea.terminal import progress
+from widearea.training.batches import Views
+from widearea.weights.devices import default_workers
+
+Person = list[LabelledTrack]
+
+
+def gather_people(folders: Sequence[Path], split: int | None, split_files: Path | None) -> list[Person]:
+    """Each folder's people, who differ from every other folder's even where their names are the same."""
+    people: dict[tuple[Path, str], Person] = defaultdict(list)
+    for folder in {folder.resolve(): folder for folder in folders}.values():
+        data_set = load_reid_set(folder, split_files)
+        for track in data_set.tracks if split is None else data_set.split(split).train:
+            people[folder, track.person].append(track)
+    if len(people) < 2:
+        raise InputError(
+            f"{', '.join(map(str, folders))}: training needs two people or more, and found {len(people)}; the layout is"
+            " <camera>/<person>/<frame>.jpg"
+        )
+    return list(people.values())
+
+
+def read_people(people: Sequence[Person], backbone: Encoder | None) -> list[Views]:
+    """Decode every image once, so that a damaged one stops training before it begins."""
+    tracks = [track for person in people for track in person]
+    if backbone:
+        frames = {track: backbone_input(rows) for track, rows in embed_tracks(backbone, tracks, 1).items()}
+    else:
+        frames = _shrunk_crops(tracks)
+    everyone: list[Views] = [{} for _ in people]
+    for views, person in zip(everyone, people, strict=True):
+        for track in person:
+            views.setdefault(track.camera, []).append(frames[track])
+    return everyone
+
+
+def _shrunk_crops(tracks: Sequence[LabelledTrack]) -> dict[LabelledTrack, np.ndarray]:
+    def read(track: LabelledTrack) -> np.ndarray:
+        advance(1)
+        return np.stack([shrink(crop) for crop in track.read()])
+
+    with progress("Reading images", len(tracks)) as advance, ThreadPoolExecutor(default_workers()) as pool:
+        return dict(zip(tracks, pool.map(read, tracks), strict=True))
