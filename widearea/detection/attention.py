@@ -7,7 +7,7 @@ import numpy as np
 
 from widearea.detection.detector import Detector
 from widearea.settings import Detect
-from widearea.video.frame import Frame, Size
+from widearea.video.frame import Frame, Size, fitted
 
 LONG_SIDES = (320, 448, 640, 896, 1280, 1920, 2560)  # few, since each is compiled separately
 EMPTY_LONG_SIDE = 640
@@ -16,12 +16,6 @@ THUMBNAIL_LONG_SIDE = 240
 CONFIDENT = 0.5
 CHANGE = 14  # grey levels in the thumbnail, where sensor noise has averaged out
 CHANGED_PIXELS = 2
-
-
-def fitted(size: Size, long_side: float) -> Size:
-    """The size scaled down to this long side. Pictures are never scaled up."""
-    scale = min(long_side / max(size), 1.0)
-    return max(round(size[0] * scale), 2), max(round(size[1] * scale), 2)
 
 
 class Watcher:

@@ -1,5 +1,6 @@
 """One camera's files as a single run of numbered, timed pictures."""
 
+import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,9 +51,15 @@ class Passage:
         return wanted
 
 
-def read_headers(files: list[Path], fps: float | None) -> list[Header]:
+def pictures_between(pictures: np.ndarray, start: float, end: float) -> np.ndarray:
+    """The PICTURE rows from `start` up to `end`, in seconds from the camera's first."""
+    first, last = (bisect.bisect_left(pictures["time"], time - 1e-6) for time in (start, end))
+    return pictures[first:last]
+
+
+def read_headers(files: list[Path], fps: float | None) -> Iterator[Header]:
     """One header per part: per video file, or one for a whole folder of images."""
-    return [read_image_header(files, fps)] if is_image(files[0]) else [read_header(file, fps) for file in files]
+    return iter([read_image_header(files, fps)]) if is_image(files[0]) else (read_header(file, fps) for file in files)
 
 
 class Footage:
@@ -92,9 +99,7 @@ class Footage:
         carried_on = self.starts[-1] + self.parts[index].first_stamp - self.parts[index - 1].first_stamp
         return carried_on if carried_on > previous_end + NAME_PRECISION else previous_end
 
-    def passage(self, start: float, end: float) -> Passage:
-        """The pictures from `start` up to `end`, in seconds from the camera's first."""
-        pictures = self.pictures[slice(*np.searchsorted(self.pictures["time"], np.array([start, end]) - 1e-6))]
+    def passage(self, pictures: np.ndarray) -> Passage:
         parts = np.unique(pictures["part"]).tolist()
         excerpts = {part: self.parts[part].excerpt(pictures["rank"][pictures["part"] == part]) for part in parts}
         return Passage(self.size, pictures, excerpts)

@@ -56,3 +56,19 @@ class Frame:
         left, top = np.clip(np.round(box[:2]), 0, np.subtract(self.size, 1)).astype(int)
         right, bottom = np.maximum(np.round(box[:2] + box[2:4]), (left + 1, top + 1)).astype(int)
         return self.picture[top:bottom, left:right].copy()
+
+
+def first_frame(decoded: av.VideoFrame, pixel_aspect: float) -> Frame:
+    """A camera's first picture, which sets the size that all its others are shown at."""
+    width, height = round(decoded.width * min(max(pixel_aspect, 0.25), 4)), decoded.height
+    return Frame(1, 0.0, (height, width) if quarter_turns(decoded) % 2 else (width, height), decoded)
+
+
+def fitted(size: Size, long_side: float) -> Size:
+    """The size scaled down to this long side. Pictures are never scaled up."""
+    scale = min(long_side / max(size), 1.0)
+    return max(round(size[0] * scale), 2), max(round(size[1] * scale), 2)
+
+
+def jpeg(picture: np.ndarray) -> bytes:
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()

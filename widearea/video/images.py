@@ -9,7 +9,7 @@ import numpy as np
 
 from widearea.errors import InputError
 from widearea.video.container import DECODER_LIMITS, MAX_SIDE, check_size
-from widearea.video.frame import quarter_turns
+from widearea.video.frame import first_frame
 from widearea.video.recording import Damage, Header
 from widearea.video.sources import IMAGE_CODECS
 
@@ -61,5 +61,4 @@ def read_image_header(files: list[Path], fps: float | None) -> Header:
     if picture is None:
         raise InputError(f"{files[0]} is damaged, or larger than {MAX_SIDE} pixels a side: export the images again")
     check_size(files[0], picture.width, picture.height)
-    turned = quarter_turns(picture) % 2
-    return Header((picture.height, picture.width) if turned else (picture.width, picture.height), None)
+    return Header(first_frame(picture, 1.0), None)

@@ -16,7 +16,7 @@ from av.video.stream import VideoStream
 
 from widearea.errors import InputError
 from widearea.video.container import open_video
-from widearea.video.frame import Size, quarter_turns
+from widearea.video.frame import Frame, first_frame
 from widearea.video.timestamps import display_order, picture_numbers, typical_step
 
 PACKET = np.dtype([("stamp", "f8"), ("position", "i8"), ("size", "i4"), ("keyframe", "?"), ("rank", "i4")])
@@ -88,7 +88,7 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class Header:
-    size: Size
+    frame: Frame  # the first picture
     recorded: datetime | None
 
 
@@ -131,11 +131,10 @@ def read_header(path: Path, fps: float | None) -> Header:
         for packet in itertools.chain(itertools.islice(_packets(container, stream), PROBED_PACKETS), [None]):
             with contextlib.suppress(av.FFmpegError):
                 for picture in stream.codec_context.decode(packet):
-                    size = round(picture.width * (stream.sample_aspect_ratio or 1)), picture.height
                     recorded = None
                     with contextlib.suppress(ValueError):
                         recorded = datetime.fromisoformat(container.metadata.get("creation_time", ""))
-                    return Header((size[1], size[0]) if quarter_turns(picture) % 2 else size, recorded)
+                    return Header(first_frame(picture, float(stream.sample_aspect_ratio or 1)), recorded)
     raise InputError(f"{path} holds no picture that can be decoded: export or copy the recording again")
 
 

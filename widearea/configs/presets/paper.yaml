@@ -1,6 +1,4 @@
-# The linker as published: single detections, the plain costs, a fixed Emax, and nothing learned from the footage.
-sort:
-  enabled: true
+# The linker as published: the plain costs, a fixed Emax, and nothing learned from the footage.
 link:
   costs: paper
   normalise: false

@@ -1,0 +1,81 @@
+"""Stage 3 teaches itself, by expectation maximisation, what a true link looks like in this footage."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from widearea.linking.candidates import PER_TRACK, Arcs, Gates, propose
+from widearea.linking.flow import link_probabilities
+from widearea.linking.likeness import Likeness
+from widearea.linking.network import NetworkTracks
+from widearea.linking.pairs import coexisting, pair_distances
+from widearea.linking.tracks import reliability
+from widearea.linking.traffic import Traffic
+from widearea.linking.zones import Zones
+from widearea.settings import Link
+
+ITERATIONS = 7
+STRANGER_PAIRS = 100_000
+GATE_EVIDENCE = -1.0  # Emax is where appearance starts to speak against a link
+MIN_LINKS = 3.0  # with fewer, the footage cannot choose Emax
+EVIDENCE_PER_DEVIATION = 2.5  # converts the camera graph's odds to cosines when candidates are ranked
+
+
+@dataclass(frozen=True)
+class Calibration:
+    arcs: Arcs
+    timing: np.ndarray  # each arc's log odds from where and when it leads
+    belief: np.ndarray  # each arc's probability
+    across: Likeness  # for tracks of different cameras
+    within: Likeness  # for returns to a camera
+    overlapping: np.ndarray
+    emax: float | None  # None with too little footage
+
+    def appearance(self, distances: np.ndarray, same_camera: np.ndarray, trust: np.ndarray) -> np.ndarray:
+        return _appearance(self.across, self.within, distances, same_camera, trust)
+
+
+def calibrate(tracks: NetworkTracks, zones: Zones, gates: Gates, link: Link, default_emax: float) -> Calibration:
+    prior = Likeness.around(default_emax).with_strangers(_stranger_distances(tracks))
+    across = within = prior.with_same(np.empty(0))
+    preference = np.zeros(gates.longest.shape)
+    trust = reliability(tracks.weights)
+    for _ in range(2):  # among many cameras, the first pass shows where to look for candidates
+        arcs = propose(tracks, gates, preference)
+        traffic = Traffic(tracks, zones, gates, arcs)
+        same_camera = tracks.camera[arcs.tail] == tracks.camera[arcs.head]
+        arc_trust = trust[arcs.tail] * trust[arcs.head]
+        timing = traffic.log_odds(None)
+        for iteration in range(ITERATIONS + 1):
+            looks = _appearance(across, within, arcs.distance, same_camera, arc_trust)
+            belief = link_probabilities(arcs.tail, arcs.head, looks + timing)
+            if iteration < ITERATIONS:
+                across = prior.with_same(arcs.distance, belief * arc_trust * ~same_camera)
+                within = prior.with_same(arcs.distance, belief * arc_trust * same_camera)
+                timing = traffic.log_odds(belief) if link.learn_routes else timing
+        if not link.learn_routes or len(tracks.cameras) <= 2 or np.bincount(arcs.head).max(initial=0) < PER_TRACK:
+            break
+        cosine_deviation = prior.strangers.deviation * prior.strangers.mean
+        preference = traffic.camera_odds(belief) * cosine_deviation / EVIDENCE_PER_DEVIATION
+    gated = [own.gate(GATE_EVIDENCE) for own, kind in ((across, ~same_camera), (within, same_camera)) if kind.any()]
+    emax = round(max(gated), 3) if belief.sum() >= MIN_LINKS else None
+    return Calibration(arcs, timing, belief, across, within, traffic.overlapping(belief), emax)
+
+
+def _appearance(
+    across: Likeness, within: Likeness, distances: np.ndarray, same_camera: np.ndarray, trust: np.ndarray
+) -> np.ndarray:
+    evidence = across.evidence(distances, trust)
+    evidence[same_camera] = within.evidence(distances[same_camera], trust[same_camera])
+    return evidence
+
+
+def _stranger_distances(tracks: NetworkTracks) -> np.ndarray:
+    """Tracks that coexist in one camera are different people."""
+    pairs = [np.empty((2, 0), int)]
+    for rows in tracks.by_camera:
+        rows = rows[tracks.weights[rows] > 0.5]
+        pairs.append(rows[np.array(coexisting(tracks.start[rows], tracks.end[rows]))])
+    first, second = np.concatenate(pairs, axis=1)
+    step = len(first) // STRANGER_PAIRS + 1
+    return pair_distances(tracks.vectors, first[::step], second[::step])

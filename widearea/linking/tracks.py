@@ -1,0 +1,78 @@
+"""Stage 2: tracklets become tracks, across occlusions in one camera."""
+
+import numpy as np
+
+from widearea.linking.flow import best_links, paper_cost, path_labels
+from widearea.linking.fragments import Fragments, Sightings
+from widearea.linking.likeness import Likeness
+from widearea.linking.motion import line_errors, motion_evidence
+from widearea.linking.pairs import coexisting, pair_distances, ranges
+from widearea.linking.switches import split_at_switches, steps_in_appearance
+from widearea.linking.tracklets import link_tracklets
+from widearea.settings import Link, Settings
+
+# Rounds of (share of the longest gap, log odds needed). Sure links go first: they lengthen the tracklets, whose
+# motion and pooled appearance then decide the doubtful ones.
+ROUNDS = ((0.1, 7.0), (0.3, 6.0), (1.0, 6.0), (0.1, 3.0), (0.3, 3.0), (1.0, 3.0), (0.3, 0.0), (1.0, 0.0))
+PRIOR = 1.0  # log odds of a continuation against a newcomer, at unit density
+GAP_COST = 0.5  # per second
+APPEARANCE_CAP = 6.0
+MIN_MOTION = -9.0  # no likeness excuses a move less likely than this
+CONFIDENT_SCORE = 0.5
+ARCS_AT_ONCE = 200_000
+
+
+def link_camera(sightings: Sightings, settings: Settings, default_emax: float) -> Fragments:
+    """Stages 1 and 2 for one camera."""
+    link = settings.link
+    fragments = link_tracklets(sightings, settings)
+    likeness = likeness_within(fragments, default_emax)
+    if link.split_tubes:
+        fragments = split_at_switches(fragments, likeness)
+    for share, needed in ROUNDS if link.costs == "learned" else ((0.2, 0.0), (1.0, 0.0)):
+        tails, heads, gains = _arcs(fragments, share * link.track_tmax, likeness, link, default_emax)
+        chosen = best_links(tails, heads, np.where(gains > needed, gains - needed / 2, 0))
+        fragments = fragments.relabelled(path_labels(fragments.count, tails[chosen], heads[chosen]))
+    confidence = np.clip(sightings.score / CONFIDENT_SCORE, 0, 1) ** 3
+    real = fragments.total(confidence * sightings.step) >= min(link.min_seconds, 0.5 * np.ptp(np.r_[sightings.time, 0]))
+    return fragments.relabelled(np.where(real, np.arange(fragments.count), -1))
+
+
+def likeness_within(fragments: Fragments, default_emax: float) -> Likeness:
+    """Footage labels itself: tracklets that coexist are strangers, and the crops of one tracklet are one person."""
+    vectors, weights = fragments.appearance
+    known = np.flatnonzero(weights > 0.5)
+    first, second = coexisting(fragments.start[known], fragments.end[known])
+    likeness = Likeness.around(default_emax).with_strangers(pair_distances(vectors, known[first], known[second]))
+    steps = steps_in_appearance(fragments, 1)[2]
+    return likeness.with_same(steps, np.full(len(steps), min(1, 12 / max(len(steps), 1))))
+
+
+def reliability(weights: np.ndarray) -> np.ndarray:
+    """The chance that an embedding pooled from this many clear crops shows the right person."""
+    return np.where(weights > 0, 0.997 - 0.5 * np.exp(-2.0 * weights), 0)
+
+
+def _arcs(
+    fragments: Fragments, longest: float, likeness: Likeness, link: Link, default_emax: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The links worth making across gaps up to `longest`, and what each gains."""
+    low, high = (np.searchsorted(fragments.start, fragments.end + gap, "right") for gap in (0, longest))
+    vectors, weights = fragments.appearance
+    found = []
+    for block in np.array_split(np.arange(fragments.count), (high - low).sum() // ARCS_AT_ONCE + 1):
+        tails, heads = ranges(low[block], high[block])
+        tails = block[tails]
+        motion = motion_evidence(fragments, tails, heads)
+        tails, heads, motion = (values[motion > MIN_MOTION] for values in (tails, heads, motion))
+        gap, distances = fragments.start[heads] - fragments.end[tails], pair_distances(vectors, tails, heads)
+        if link.costs == "learned":
+            looks = likeness.evidence(distances, reliability(weights[tails]) * reliability(weights[heads]))
+            gains = PRIOR + motion + np.minimum(looks, APPEARANCE_CAP) - GAP_COST * gap
+        else:
+            distances = np.where((weights[tails] > 0) & (weights[heads] > 0), distances, default_emax)
+            terms = (distances, default_emax), (gap, link.track_tmax), (line_errors(fragments, tails, heads), 0.5)
+            gains = (1.5 - sum(paper_cost(*term, link.costs) for term in terms)) * (distances <= default_emax)
+        found.append([values[gains > 0] for values in (tails, heads, gains)])
+    tails, heads, gains = map(np.concatenate, zip(*found, strict=True))
+    return tails, heads, gains

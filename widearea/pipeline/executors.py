@@ -1,0 +1,43 @@
+"""Running chunk jobs: here, or on a cluster."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+
+from widearea.errors import InputError, suggestion
+from widearea.pipeline.models import Models
+from widearea.pipeline.observe import Advance, ChunkJob, observe
+
+JobRunner = Callable[[Sequence[ChunkJob], Models, Advance], None]
+
+
+def job_runner(executor: str, address: str | None) -> JobRunner:
+    if executor == "ray":
+        from widearea.pipeline.ray_executor import ray_runner
+
+        return ray_runner(address)
+    if executor != "local":
+        raise InputError(f"unknown executor {executor!r}; {suggestion(executor, ['local', 'ray'])}")
+    if address:
+        raise InputError("an address is for a Ray cluster: add --executor ray")
+    return run_locally
+
+
+def run_locally(jobs: Sequence[ChunkJob], models: Models, advance: Advance) -> None:
+    """Threads share one copy of the models. Decoding and inference, which are most of the work, release the GIL."""
+    stopping = threading.Event()
+
+    def advance_or_stop(seconds: float) -> None:
+        if stopping.is_set():
+            raise CancelledError
+        advance(seconds)
+
+    with ThreadPoolExecutor(models.workers) as encoders, ThreadPoolExecutor(models.workers) as chunks:
+        longest_first = sorted(jobs, key=lambda job: -round(job.seconds / 5))
+        futures = [chunks.submit(observe, job, models, encoders, advance_or_stop) for job in longest_first]
+        try:
+            for future in wait(futures, return_when=FIRST_EXCEPTION).done:
+                future.result()
+        finally:
+            stopping.set()
+            chunks.shutdown(cancel_futures=True)

@@ -1,0 +1,47 @@
+"""What a run found and what it lost, in a few lines."""
+
+from typing import Any
+
+from widearea.store import Run
+from widearea.times import format_seconds
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def print_summary(run: Run, observed: bool) -> None:
+    """`observed` says whether the footage was just read, or only linked again."""
+    manifest = run.manifest
+    linked, cameras, timings = manifest["linked"], manifest["cameras"], manifest["timings"]
+    links = [counted(linked["handovers"], "handover"), counted(linked["returns"], "return")]
+    links += [counted(linked["overlaps"], "match across overlapping views", "matches across overlapping views")] * bool(
+        linked["overlaps"]
+    )
+    footage = sum(about["seconds"] for about in cameras.values())
+    speed = f"linked in {timings['link']:.1f} s"
+    if observed:
+        seconds, reused = timings["observe"] + timings["link"], manifest["chunks"]["reused"]
+        pace = f"{counted(reused, 'chunk')} reused" if reused else f"{footage / seconds:.1f}x real time"
+        speed = f"{seconds:.1f} s on {manifest['device']}, {pace}"
+    origin = f"; 0:00 is {run.origin}" if run.origin else ""
+    gates = f"Emax {linked['emax']:g} ({linked['emax_source']}), Tmax {run.settings.link.tmax:g} s"
+    lines = [
+        ("People", f"{linked['people']:,}, in {counted(linked['tracks'], 'track')}"),
+        ("Links", f"{', '.join(links)}; {gates if 'encoder' in manifest['models'] else 'no pictures to link by'}"),
+        ("Footage", f"{format_seconds(footage)} from {counted(len(cameras), 'camera')}"),
+        *[("WARNING", f"{name}: {loss}") for name, about in cameras.items() if (loss := _loss(about))],
+        ("Clock", manifest["clock"]["source"] + origin),
+        ("Speed", speed),
+        ("Results", str(run.folder / "tracks.parquet")),
+    ]
+    for label, text in lines:
+        print(f"{label:9}{text}")
+
+
+def _loss(about: dict[str, Any]) -> str:
+    lost, damaged = about["frames_lost"], about["frames_damaged"]
+    if not about["chunks"]:
+        return "no footage between --from and --to"
+    share = f"{lost:,} of {lost + about['frames_read']:,} frames lost ({lost / about['fps']:.1f} s)"
+    return ", ".join([share] * bool(lost) + [f"{counted(damaged, 'frame')} decoded with errors"] * bool(damaged))
