@@ -21,6 +21,7 @@ from widearea.settings import Settings
 
 FORMAT = 1
 MANIFEST = "run.json"
+CORRECTIONS = "corrections.json"
 LOCK = ".lock"
 OBSERVED = "observed"
 DETECTION_KEY = ["frame", "tube"]  # names a detection within its chunk

@@ -41,6 +41,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     link = commands.add_parser("link", help=about, description=f"{about.capitalize()}. The run keeps the new settings.")
     link.set_defaults(handler=_link)
     link.add_argument("run", metavar="RUN")
+    link.add_argument("--corrections", metavar="FILE", help="decisions saved from the report; the run keeps them")
     _add_settings(link)
 
 
@@ -62,10 +63,12 @@ def _run(arguments: argparse.Namespace) -> None:
         "clock.zone": arguments.zone,
         "reid.keep_crops": False if arguments.no_crops else None,
     }
-    direct = ["cameras", "out", "start", "end", "overwrite", "device", "detector", "encoder", "detections", "tracks", "executor", "address"]
+    direct = ["cameras", "out", "start", "end", "overwrite", "device", "detector", "encoder", "detections", "tracks"]
     run = widearea.run(
         offsets=_per_camera(arguments.offset),
         fps=_per_camera(arguments.fps),
+        executor=arguments.executor,
+        address=arguments.address,
         **{name: getattr(arguments, name) for name in direct},
         **_settings(arguments, switches),
     )
@@ -75,7 +78,8 @@ def _run(arguments: argparse.Namespace) -> None:
 def _link(arguments: argparse.Namespace) -> None:
     from widearea.pipeline.summary import print_summary
 
-    print_summary(widearea.link(arguments.run, **_settings(arguments, {})), observed=False)
+    run = widearea.link(arguments.run, corrections=arguments.corrections, **_settings(arguments, {}))
+    print_summary(run, observed=False)
 
 
 def _settings(arguments: argparse.Namespace, switches: dict[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -46,7 +47,7 @@ class PersonNetwork(torch.nn.Module):
         return torch.stack([*box, score * (kind == self.person)], 1)
 
 
-def _load(checkpoint: Path) -> torch.nn.Module:
+def _load(checkpoint: Path) -> Any:
     private = cache_folder() / "ultralytics"
     private.mkdir(parents=True, exist_ok=True)
     os.environ["YOLO_CONFIG_DIR"] = str(private)

@@ -37,7 +37,8 @@ def best_links(tails: np.ndarray, heads: np.ndarray, gains: np.ndarray) -> np.nd
     if not len(useful):
         return useful
     nodes, ends = np.unique([tails[useful], heads[useful]], return_inverse=True)
-    return useful[cheapest_paths(np.ones(len(nodes)), *ends.reshape(2, -1), -gains[useful], 0.0)[1]]
+    tails, heads = ends.reshape(2, -1)
+    return useful[cheapest_paths(np.ones(len(nodes)), tails, heads, -gains[useful], 0.0)[1]]
 
 
 def path_labels(count: int, tails: np.ndarray, heads: np.ndarray) -> np.ndarray:

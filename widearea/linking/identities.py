@@ -21,6 +21,11 @@ class Identities:
             self._apart.setdefault(first, []).append(second)
             self._apart.setdefault(second, []).append(first)
 
+    @property
+    def any_rule(self) -> bool:
+        """Whether anything but the gates can yet keep two tracks apart."""
+        return bool(self._members or self._apart)
+
     def merge(self, first: int, second: int, *, trusted: bool = False) -> bool:
         """Make two tracks one person, unless they are already, or cannot be. A trusted merge may prove an overlap."""
         large, small = sorted((int(self.labels[first]), int(self.labels[second])), key=lambda own: -len(self._of(own)))

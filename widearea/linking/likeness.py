@@ -59,7 +59,7 @@ class Likeness:
 
     def gate(self, evidence: float) -> float:
         """The largest distance that still gives this much evidence."""
-        return float(GRID[max(np.count_nonzero(self._ratio >= np.exp(evidence)) - 1, 0)])
+        return float(GRID[self._ratio >= np.exp(evidence)].max(initial=0))
 
     @cached_property
     def _ratio(self) -> np.ndarray:

@@ -23,6 +23,7 @@ class NetworkTracks:
     exit: np.ndarray
     vectors: np.ndarray  # unit length, or zero without any crop
     weights: np.ndarray  # the clear crops that each vector is worth
+    centres: np.ndarray | None = None  # by camera: what `normalised` subtracted
 
     def __len__(self) -> int:
         return len(self.start)
@@ -39,15 +40,17 @@ def normalised(tracks: NetworkTracks, emax: float) -> tuple[NetworkTracks, float
     With few people the mean is those people, so it is taken over distinct ones, and shrunk by their number.
     """
     vectors, lengths = tracks.vectors.copy(), []
-    for rows in tracks.by_camera:
+    centres = np.zeros((len(tracks.cameras), vectors.shape[1]), np.float32)
+    for camera, rows in enumerate(tracks.by_camera):
         rows = rows[tracks.weights[rows] > 0]
         if len(rows):
             people = _distinct(vectors[rows[:: -(-len(rows) // SAMPLE)]], 0.8 * emax)
-            centred = vectors[rows] - people.mean(axis=0) * (len(people) - 1) / (len(people) - 1 + SHRINKAGE)
+            centres[camera] = people.mean(axis=0) * (len(people) - 1) / (len(people) - 1 + SHRINKAGE)
+            centred = vectors[rows] - centres[camera]
             lengths.append(np.linalg.norm(centred, axis=1))
             vectors[rows] = unit(centred)
     stretch = 1 / max(float(np.concatenate(lengths).mean()), 0.1) if lengths else 1.0
-    return replace(tracks, vectors=vectors), min(emax * stretch, 1.15)
+    return replace(tracks, vectors=vectors, centres=centres), min(emax * stretch, 1.15)
 
 
 def _distinct(vectors: np.ndarray, radius: float) -> np.ndarray:

@@ -36,6 +36,7 @@ class People:
     zones: Zones
     emax: float
     emax_source: str
+    calibration: Calibration
 
 
 def link_people(
@@ -71,11 +72,11 @@ def link_people(
     links = pl.concat(found)
     strangers = person[links["from_track"].to_numpy()] != person[links["to_track"].to_numpy()]
     links = links.filter(pl.col("linked") | strangers).sort("from_track", "to_track")
-    return People(person, links, tracks, zones, emax, source)
+    return People(person, links, tracks, zones, emax, source, model)
 
 
 class _Rounds:
-    """`leniency` is how far a given Emax exceeds the run's own: distances are forgiven that much, so it takes effect."""
+    """`leniency` is how far a given Emax exceeds the run's own: distances are forgiven that much."""
 
     def __init__(
         self,
@@ -89,7 +90,6 @@ class _Rounds:
         self._tracks, self._model, self._link, self._identities = tracks, model, link, identities
         self._emax, self._leniency = emax, leniency
         self._open = np.arange(len(model.arcs.tail))  # the arcs still in question
-        self._begun = False
 
     def next(self, made: pl.DataFrame) -> pl.DataFrame:
         """Run one flow, merge what it links, and return its links and near misses."""
@@ -107,10 +107,13 @@ class _Rounds:
         trust = reliability(weights[labels[arcs.tail]]) * reliability(weights[labels[arcs.head]])
         looks = model.appearance(distances, same_camera, trust)
         # Identities that cannot be one must not take the place of those that can.
-        for index in np.flatnonzero((looks + timing > PLAUSIBLE) & (distances <= self._emax)) if self._begun else ():
+        for index in (
+            np.flatnonzero((looks + timing > PLAUSIBLE) & (distances <= self._emax))
+            if self._identities.any_rule
+            else ()
+        ):
             if self._identities.conflict(labels[arcs.tail[index]], labels[arcs.head[index]]):
                 timing[index], distances[index] = IMPOSSIBLE, 2.001
-        self._begun = True
         confidence = link_probabilities(tails, heads, looks + timing)
         if link.costs == "learned":
             gains = timing + model.appearance(np.maximum(distances - self._leniency, 0), same_camera, trust)

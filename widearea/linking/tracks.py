@@ -72,7 +72,9 @@ def _arcs(
         else:
             distances = np.where((weights[tails] > 0) & (weights[heads] > 0), distances, default_emax)
             terms = (distances, default_emax), (gap, link.track_tmax), (line_errors(fragments, tails, heads), 0.5)
-            gains = (1.5 - sum(paper_cost(*term, link.costs) for term in terms)) * (distances <= default_emax)
+            gains = (1.5 - np.sum([paper_cost(x, scale, link.costs) for x, scale in terms], axis=0)) * (
+                distances <= default_emax
+            )
         found.append([values[gains > 0] for values in (tails, heads, gains)])
     tails, heads, gains = map(np.concatenate, zip(*found, strict=True))
     return tails, heads, gains

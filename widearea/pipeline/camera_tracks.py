@@ -1,11 +1,13 @@
 """From what one camera observed to its tracks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from widearea.boxes import BOX, feet
+from widearea.linking.corrections import Anchor, Correction, anchored_row, cut_between
 from widearea.linking.filling import as_detected, filled
 from widearea.linking.fragments import Fragments, Sightings
 from widearea.linking.tracks import link_camera
@@ -21,18 +23,25 @@ class CameraTracks:
     boxes: pl.DataFrame  # one row per frame and track
     crops: pl.DataFrame  # one row per crop
     summary: pl.DataFrame  # one row per track
+    anchored: dict[Anchor, int]  # the track that each correction's anchor in this camera points at
 
 
-def camera_tracks(run: Run, camera: str, settings: Settings, default_emax: float) -> CameraTracks:
+def camera_tracks(
+    run: Run, camera: str, settings: Settings, default_emax: float, corrections: Sequence[Correction]
+) -> CameraTracks:
     about, is_given = run.camera(camera), settings.cameras[camera].tracks is not None
     detections = run.detections(camera).with_row_index("row")
     cropped = detections.join(run.embeddings(camera), on=DETECTION_KEY, maintain_order="left")
     sightings = _sightings(detections, cropped, is_given)
+    tracks = Fragments(sightings, sightings.tube) if is_given else link_camera(sightings, settings, default_emax)
+    anchors = {anchor for own in corrections for anchor in (own.first, own.second) if anchor.camera == camera}
+    rows = {anchor: row for anchor in anchors if (row := anchored_row(tracks, anchor, about["fps"])) is not None}
+    for own in corrections:
+        if not own.same and own.first in rows and own.second in rows:
+            tracks = cut_between(tracks, rows[own.first], rows[own.second])
     if is_given:
-        tracks = Fragments(sightings, sightings.tube)
         boxes = as_detected(tracks)
     else:
-        tracks = link_camera(sightings, settings, default_emax)
         boxes = filled(tracks, about["fps"], settings.link.smoothing, (about["first_frame"], about["last_frame"]))
     timeline = run.timeline(camera)
     boxes = boxes.with_columns(time=np.interp(boxes["frame"], timeline["frame"], timeline["time"]))
@@ -45,7 +54,7 @@ def camera_tracks(run: Run, camera: str, settings: Settings, default_emax: float
     summary = spans.sort("track").with_columns(pl.Series(name, values) for name, values in columns.items())
     crops = cropped.select("chunk", "frame", "tube", *BOX, "score", "visible", time=pl.col("time") + about["offset"])
     crops = crops.with_columns(track=tracks.labels[sightings.crop_rows]).filter(pl.col("track") >= 0)
-    return CameraTracks(boxes, crops, summary)
+    return CameraTracks(boxes, crops, summary, {anchor: int(tracks.labels[row]) for anchor, row in rows.items()})
 
 
 def _sightings(detections: pl.DataFrame, cropped: pl.DataFrame, is_given: bool) -> Sightings:

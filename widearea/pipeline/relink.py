@@ -2,23 +2,21 @@
 
 import time
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 import yaml
 
-from widearea.boxes import BOX
 from widearea.errors import InputError
 from widearea.files import write_atomically
 from widearea.linking.candidates import CLOCK_SLACK
+from widearea.linking.corrections import Correction, Corrections, combined, read_corrections
 from widearea.linking.learned_routes import learned_routes
-from widearea.linking.network import NetworkTracks
-from widearea.linking.people import People, link_people
-from widearea.pipeline.camera_tracks import camera_tracks
+from widearea.pipeline.run_tables import linked
 from widearea.settings import Settings
 from widearea.sitefile import PathLike, merge, resolve
-from widearea.store import Run, locked, write_manifest, write_table
+from widearea.store import CORRECTIONS, Run, locked, write_manifest, write_table
 
 ROUTES_HEADING = "# Learned from this run's confident links. Paste it into a site file, which then allows only these.\n"
 
@@ -28,6 +26,7 @@ def link(
     *,
     tmax: float | str | None = None,
     emax: float | str | None = None,
+    corrections: PathLike | None = None,
     config: PathLike | None = None,
     preset: str | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -44,77 +43,53 @@ def link(
         for key in ("cameras", "clock", "from", "to", "detect", "sort", "reid"):
             if before[key] != after[key]:
                 raise InputError(f"{key!r} differs from the run's, and linking cannot apply that: use `widearea run`")
-        return link_folder(stored, resolved)
+        return link_folder(stored, resolved, None if corrections is None else Path(corrections).expanduser())
 
 
-def link_folder(run: Run, settings: Settings) -> Run:
+def linked_tracks(run: Run, link_settings: Mapping[str, Any]) -> pl.DataFrame:
+    """The table that other link settings would give. The run folder stays as it is."""
+    settings = resolve(overrides={"link": link_settings}, base=run.manifest["settings"])
+    return linked(run, settings, stored_corrections(run)).tables["tracks"]
+
+
+def stored_corrections(run: Run) -> list[Correction]:
+    return read_corrections(run.folder / CORRECTIONS) if (run.folder / CORRECTIONS).exists() else []
+
+
+def link_folder(run: Run, settings: Settings, corrections_file: Path | None = None) -> Run:
     """The caller holds the folder's lock. Nothing is replaced until every table is ready."""
     began = time.perf_counter()
-    default_emax = run.manifest["models"].get("encoder", {}).get("emax", 1.0)
-    cameras = {name: camera_tracks(run, name, settings, default_emax) for name in run.cameras}
-    summary = _gathered({name: own.summary for name, own in cameras.items()}).sort("start", maintain_order=True)
-    people = link_people(_network(summary, run.cameras), settings.link, settings.routes, default_emax)
-    ids = summary.select("camera", local="track", track=pl.int_range(pl.len()) + 1, person=people.person + 1)
-
-    def identified(tables: dict[str, pl.DataFrame]) -> pl.DataFrame:
-        return _gathered(tables).rename({"track": "local"}).join(ids, on=["camera", "local"], maintain_order="left")
-
-    leading = "camera", "frame", "time", "person", "track", *BOX, "score"
-    boxes = identified({name: own.boxes.sort("frame", "track") for name, own in cameras.items()})
-    spans = summary.select("start", "end", "first_frame", "last_frame", embedding=pl.Series(people.tracks.vectors))
-    tables = {
-        "tracks": boxes.select(*leading, "detected"),
-        "crops": identified({name: own.crops for name, own in cameras.items()}).select(
-            *leading, "visible", "chunk", "tube"
-        ),
-        "appearances": ids.select("track", "person", "camera").hstack(spans),
-        "links": people.links.with_columns(pl.col("from_track", "to_track") + 1),
-    }
-    routes = yaml.safe_dump(
-        {"routes": learned_routes(people)}, sort_keys=False, default_flow_style=None, allow_unicode=True
-    )
-    manifest = run.manifest | {"settings": settings.model_dump(mode="json"), "linked": _counts(people)}
+    added = read_corrections(corrections_file) if corrections_file else []
+    corrections = combined(stored_corrections(run), added)
+    result = linked(run, settings, corrections)
+    for correction in (own for own in result.unplaced if own in added):
+        raise InputError(f"{corrections_file}: {correction} points where this run has no track; remove it")
+    routes = {"routes": learned_routes(result.people)}
+    routes_text = yaml.safe_dump(routes, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    counted = counts(result.tables["appearances"], result.tables["links"])
+    counted |= {"emax": result.people.emax, "emax_source": result.people.emax_source}
+    manifest = run.manifest | {"settings": settings.model_dump(mode="json"), "linked": counted}
     write_manifest(run.folder, manifest | {"status": "linking"})
-    for name, table in tables.items():
+    if added:
+        write_atomically(run.folder / CORRECTIONS, Corrections(corrections=corrections).model_dump_json(indent=1))
+    for name, table in result.tables.items():
         write_table(run.folder / f"{name}.parquet", table)
-    write_atomically(run.folder / "routes.yaml", ROUTES_HEADING + routes)
+    write_atomically(run.folder / "routes.yaml", ROUTES_HEADING + routes_text)
     timings = manifest["timings"] | {"link": round(time.perf_counter() - began, 2)}
     write_manifest(run.folder, manifest | {"status": "complete", "timings": timings})
     return Run(run.folder)
 
 
-def _gathered(tables: dict[str, pl.DataFrame]) -> pl.DataFrame:
-    """The cameras' tables as one. A camera without crops gets embeddings of zeros, as wide as the others'."""
-    named = [table.with_columns(camera=pl.lit(name)) for name, table in tables.items()]
-    if "embedding" in named[0].columns:
-        width = max(table["embedding"].to_numpy().shape[1] for table in named)
-        padded = [
-            np.pad(rows := table["embedding"].to_numpy(), [(0, 0), (0, width - rows.shape[1])]) for table in named
-        ]
-        named = [table.with_columns(embedding=pl.Series(rows)) for table, rows in zip(named, padded, strict=True)]
-    return pl.concat(named, how="vertical_relaxed")
-
-
-def _network(summary: pl.DataFrame, cameras: list[str]) -> NetworkTracks:
-    return NetworkTracks(
-        cameras=cameras,
-        camera=summary["camera"].cast(pl.Enum(cameras)).to_physical().to_numpy().astype(int),
-        vectors=summary["embedding"].to_numpy(),
-        weights=summary["weight"].to_numpy(),
-        **{name: summary[name].to_numpy() for name in ("start", "end", "entry", "exit")},
+def counts(appearances: pl.DataFrame, links: pl.DataFrame) -> dict[str, Any]:
+    origin, to = (
+        pl.col(end).replace_strict(appearances["track"], appearances["camera"], return_dtype=pl.String)
+        for end in ("from_track", "to_track")
     )
-
-
-def _counts(people: People) -> dict[str, Any]:
-    made, camera = people.links.filter("linked"), people.tracks.camera
-    crossing = camera[made["from_track"].to_numpy()] != camera[made["to_track"].to_numpy()]
-    together = made["gap"].to_numpy() < -CLOCK_SLACK
+    made, together = links.filter("linked"), pl.col("gap") < -CLOCK_SLACK
     return {
-        "people": len(np.unique(people.person)),
-        "tracks": len(people.person),
-        "handovers": int((crossing & ~together).sum()),
-        "overlaps": int((crossing & together).sum()),
-        "returns": int((~crossing).sum()),
-        "emax": people.emax,
-        "emax_source": people.emax_source,
+        "people": appearances["person"].n_unique(),
+        "tracks": appearances.height,
+        "handovers": made.filter(origin != to, ~together).height,
+        "overlaps": made.filter(origin != to, together).height,
+        "returns": made.filter(origin == to).height,
     }

@@ -24,7 +24,7 @@ class TubeBuilder:
         self, frame: int, time: float, detections: np.ndarray, pan: np.ndarray, tubes: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Track a frame's detections, unless `tubes` already has. Returns their tubes, boxes and which to crop."""
-        kept = (detections[:, 2:4] > 0).all(axis=1)
+        kept = (detections[:, 2] > 0) & (detections[:, 3] > 0)
         for polygon in self._ignore:
             kept &= ~inside(np.clip(feet(detections), 0.5, np.subtract(self._size, 1.5)), polygon)
         detections = detections[kept].astype(np.float32).astype(float)  # as stored, so that a second pass crops alike
