@@ -45,7 +45,8 @@ def linked(run: Run, settings: Settings, corrections: Sequence[Correction] = ())
     tables = {
         "tracks": boxes.select(*LEADING, "detected"),
         "crops": crops.select(*LEADING, "visible", "chunk", "tube"),
-        "appearances": ids.select("track", "person", "camera").hstack(spans),
+        "appearances": ids.select("track", "person", "camera").hstack(spans).with_columns(summary["weight"]),
+        "centres": _centres(people.tracks),
         "links": people.links.with_columns(pl.col("from_track", "to_track") + 1),
     }
     return Linked(tables, people, unplaced)
