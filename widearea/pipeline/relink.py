@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -68,6 +69,7 @@ def link_folder(run: Run, settings: Settings, corrections_file: Path | None = No
     routes_text = yaml.safe_dump(routes, sort_keys=False, default_flow_style=None, allow_unicode=True)
     counted = counts(result.tables["appearances"], result.tables["links"])
     counted |= {"emax": result.people.emax, "emax_source": result.people.emax_source}
+    counted["likeness"] = {kind: asdict(getattr(result.people.calibration, kind)) for kind in ("across", "within")}
     manifest = run.manifest | {"settings": settings.model_dump(mode="json"), "linked": counted}
     write_manifest(run.folder, manifest | {"status": "linking"})
     if added:
