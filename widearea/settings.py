@@ -138,6 +138,7 @@ class Link(Section):
     track_tmax: Seconds = Field(5.0, description="Stage 2's longest gap in seconds.")
     max_speed: Positive = Field(3.0, description="Stage 1's gate, in body heights a second.")
     min_seconds: Seconds = Field(0.4, description="A track needs this many seconds of confident detections.")
+    min_quality: Share = Field(0.7, description="A track's better scores must reach this share of its camera's usual.")
     smoothing: Seconds = Field(0.25, description="Seconds over which boxes are smoothed; 0 keeps them as detected.")
     costs: Annotated[Literal["learned", "paper", "paper-sqrt"], Word] = Field(
         "learned", description="Likelihood ratios learned from the footage, or either reading of the paper's costs."

@@ -29,7 +29,7 @@ class Watcher:
         self._heights: deque[tuple[float, float]] = deque()  # (time, height of the smallest confident detection)
         self._thumbnail: np.ndarray | None = None
         self._boxes = np.empty((0, 5))
-        self.pan = np.zeros(2)  # how far the camera's own motion has moved the scene, in pixels
+        self.shift = np.zeros(2)  # pixels by which the background moved between the last two looks
 
     def look(self, frame: Frame, anyone_in_view: bool) -> np.ndarray | None:
         """The frame's detections, or None if it is as empty as the last one that was looked at."""
@@ -40,7 +40,7 @@ class Watcher:
             if self._adaptive and still and not survey and not anyone_in_view:
                 return None
             scale = self._size[0] / thumbnail.shape[1]
-            self.pan = self.pan + scale * scene_shift(self._thumbnail, thumbnail, self._boxes[:, :4] / scale)
+            self.shift = scale * scene_shift(self._thumbnail, thumbnail, self._boxes[:, :4] / scale)
         self._thumbnail = thumbnail
         if survey:
             self._surveyed = frame.time

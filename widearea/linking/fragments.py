@@ -87,6 +87,11 @@ class Fragments:
         return np.bincount(self.member, values[self.rows], self.count)
 
     @cached_property
+    def in_turn(self) -> np.ndarray:
+        """The detections, fragment by fragment."""
+        return self.rows[np.argsort(self.member, kind="stable")]
+
+    @cached_property
     def sizes(self) -> np.ndarray:
         return np.bincount(self.member, minlength=self.count)
 

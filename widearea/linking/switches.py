@@ -39,7 +39,7 @@ def split_at_switches(fragments: Fragments, likeness: Likeness) -> Fragments:
     for neighbour in (slice(None, -2), slice(2, None)):
         peak &= (owner[neighbour] != owner[1:-1]) | (change[1:-1] >= change[neighbour])
     switched = peak & (likeness.evidence(np.maximum(wide, (wide + narrow) / 2)) < SPLIT_EVIDENCE)
-    order = fragments.rows[np.argsort(fragments.member, kind="stable")]
+    order = fragments.in_turn
     place = np.zeros(len(seen.time), int)
     place[order] = np.arange(len(order))
     begins = np.r_[True, np.diff(fragments.labels[order]) != 0][: len(order)]

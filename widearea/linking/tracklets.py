@@ -5,7 +5,7 @@ import numpy as np
 from widearea.boxes import centres
 from widearea.linking.flow import cheapest_paths, paper_cost, path_labels
 from widearea.linking.fragments import Fragments, Sightings
-from widearea.linking.motion import motion_evidence
+from widearea.linking.motion import measured_turning, motion_evidence
 from widearea.linking.pairs import ranges
 from widearea.settings import Settings
 
@@ -28,7 +28,7 @@ def link_tracklets(sightings: Sightings, settings: Settings) -> Fragments:
     reach = settings.link.max_speed * gap + BOX_SLACK
     near = np.flatnonzero((moved <= reach) & (gap <= LONGEST_GAP))
     if settings.sort.enabled:  # what SORT found doubtful must wait for appearance, in stage 2
-        evidence = motion_evidence(tubes, tails[near], heads[near])
+        evidence = motion_evidence(tubes, tails[near], heads[near], measured_turning(tubes))
         clear = (evidence > MIN_EVIDENCE) & _leads(tails[near], evidence) & _leads(heads[near], evidence)
         near = near[clear & (sightings.margin[tubes.first[heads[near]]] >= settings.sort.min_margin)]
     tails, heads, form = tails[near], heads[near], settings.link.costs

@@ -5,7 +5,7 @@ import numpy as np
 from widearea.linking.flow import best_links, paper_cost, path_labels
 from widearea.linking.fragments import Fragments, Sightings
 from widearea.linking.likeness import Likeness
-from widearea.linking.motion import line_errors, motion_evidence
+from widearea.linking.motion import exposure, line_errors, measured_turning, motion_evidence
 from widearea.linking.pairs import coexisting, pair_distances, ranges
 from widearea.linking.switches import split_at_switches, steps_in_appearance
 from widearea.linking.tracklets import link_tracklets
@@ -14,11 +14,12 @@ from widearea.settings import Link, Settings
 # Rounds of (share of the longest gap, log odds needed). Sure links go first: they lengthen the tracklets, whose
 # motion and pooled appearance then decide the doubtful ones.
 ROUNDS = ((0.1, 7.0), (0.3, 6.0), (1.0, 6.0), (0.1, 3.0), (0.3, 3.0), (1.0, 3.0), (0.3, 0.0), (1.0, 0.0))
-PRIOR = 1.0  # log odds of a continuation against a newcomer, at unit density
+PRIOR = -0.5  # log odds of a continuation against a newcomer, at unit density
 GAP_COST = 0.5  # per second
+EXPOSED_COST = 1.0  # more, per root of a second, while nobody hides the person
 APPEARANCE_CAP = 6.0
 MIN_MOTION = -9.0  # no likeness excuses a move less likely than this
-CONFIDENT_SCORE = 0.5
+COVERAGE = 0.5
 ARCS_AT_ONCE = 200_000
 
 
@@ -33,9 +34,21 @@ def link_camera(sightings: Sightings, settings: Settings, default_emax: float) -
         tails, heads, gains = _arcs(fragments, share * link.track_tmax, likeness, link, default_emax)
         chosen = best_links(tails, heads, np.where(gains > needed, gains - needed / 2, 0))
         fragments = fragments.relabelled(path_labels(fragments.count, tails[chosen], heads[chosen]))
-    confidence = np.clip(sightings.score / CONFIDENT_SCORE, 0, 1) ** 3
-    real = fragments.total(confidence * sightings.step) >= min(link.min_seconds, 0.5 * np.ptp(np.r_[sightings.time, 0]))
-    return fragments.relabelled(np.where(real, np.arange(fragments.count), -1))
+    return fragments.relabelled(np.where(_are_people(fragments, link), np.arange(fragments.count), -1))
+
+
+def _are_people(tracks: Fragments, link: Link) -> np.ndarray:
+    """Reflections, posters and stray boxes are brief, or never score as well as the camera's people do."""
+    seen = tracks.sightings
+    if not tracks.count:
+        return np.zeros(0, bool)
+    typical = np.quantile(seen.score[tracks.rows], 0.6)
+    relative = np.minimum(seen.score / max(typical, 1e-3), 1)
+    seconds = tracks.total(relative**3 * seen.step)
+    best = tracks.total(relative**4 * seen.step) / np.maximum(seconds, 1e-9)
+    coverage = tracks.total(seen.step) / (tracks.end - tracks.start + seen.step[tracks.first])
+    quality = best * np.minimum(coverage / COVERAGE, 1) ** 0.5
+    return (seconds >= min(link.min_seconds, 0.5 * np.ptp(seen.time))) & (quality >= link.min_quality)
 
 
 def likeness_within(fragments: Fragments, default_emax: float) -> Likeness:
@@ -59,16 +72,18 @@ def _arcs(
     """The links worth making across gaps up to `longest`, and what each gains."""
     low, high = (np.searchsorted(fragments.start, fragments.end + gap, "right") for gap in (0, longest))
     vectors, weights = fragments.appearance
-    found = []
+    turning, found = measured_turning(fragments), []
     for block in np.array_split(np.arange(fragments.count), (high - low).sum() // ARCS_AT_ONCE + 1):
         tails, heads = ranges(low[block], high[block])
         tails = block[tails]
-        motion = motion_evidence(fragments, tails, heads)
+        motion = motion_evidence(fragments, tails, heads, turning)
         tails, heads, motion = (values[motion > MIN_MOTION] for values in (tails, heads, motion))
         gap, distances = fragments.start[heads] - fragments.end[tails], pair_distances(vectors, tails, heads)
         if link.costs == "learned":
             looks = likeness.evidence(distances, reliability(weights[tails]) * reliability(weights[heads]))
             gains = PRIOR + motion + np.minimum(looks, APPEARANCE_CAP) - GAP_COST * gap
+            hopeful = np.flatnonzero(gains > 0)
+            gains[hopeful] -= EXPOSED_COST * np.sqrt(gap[hopeful]) * exposure(fragments, tails[hopeful], heads[hopeful])
         else:
             distances = np.where((weights[tails] > 0) & (weights[heads] > 0), distances, default_emax)
             terms = (distances, default_emax), (gap, link.track_tmax), (line_errors(fragments, tails, heads), 0.5)

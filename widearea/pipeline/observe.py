@@ -101,7 +101,7 @@ def _detect_and_embed(
                 continue
             found = watcher.look(frame, anyone_in_view=bool(builder.tracker.tubes))
             if found is not None:
-                tubes, boxes, cropped = builder.add(frame.number, frame.time, found, watcher.pan)
+                tubes, boxes, cropped = builder.add(frame.number, frame.time, found, watcher.shift)
                 gallery.note(frame.number, tubes, boxes)
                 gallery.take(tubes[cropped], boxes[cropped])
                 looks += 1

@@ -54,10 +54,10 @@ def motion_over(seconds: float) -> tuple[np.ndarray, np.ndarray]:
     return transition, noise
 
 
-def mahalanobis(filters: list[BoxFilter], measurements: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Squared distances, filters by measurements, and how vague each filter is (a log determinant, 0 at best).
+def innovations(filters: list[BoxFilter], measurements: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Residuals (filters by measurements by 4), each filter's variances, and the share of them that is measurement.
 
-    The model couples no two measured values, so the innovation covariance is diagonal.
+    The model couples no two measured values, so these variances are the whole innovation covariance.
     """
     states = np.array([box.state[:4] for box in filters])
     noise = (MEASUREMENT_NOISE * np.array([box.scale for box in filters])) ** 2
@@ -66,4 +66,4 @@ def mahalanobis(filters: list[BoxFilter], measurements: np.ndarray) -> tuple[np.
     # Area and aspect ratio err by factors: half the size is as far off as twice the size.
     expected = np.maximum(states[:, None, 2:], 1e-3)
     residuals[..., 2:] = expected * np.log(measurements[:, 2:] / expected)
-    return (residuals**2 / variances[:, None]).sum(axis=-1), np.log(variances / noise).sum(axis=-1)
+    return residuals, variances, noise / variances

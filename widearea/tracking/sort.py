@@ -8,10 +8,12 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from widearea.settings import Sort
-from widearea.tracking.kalman import BoxFilter, mahalanobis, motion_over, to_measurement
+from widearea.tracking.kalman import BoxFilter, innovations, motion_over, to_measurement
+from widearea.tracking.shake import Shake
 
 WEAK_COST = 4.0  # a tube prefers a confident detection to a weak one
 YOUNG_COST = 3.0  # a detection prefers an established tube to one that has only just begun
+HANDICAP_ALLOWANCE = 6.0
 UNRIVALLED = 50.0
 _motion_over = lru_cache(maxsize=64)(motion_over)
 
@@ -29,12 +31,19 @@ class Tracker:
         self._settings = settings
         self._ids = itertools.count(1)
         self._time = 0.0
+        self._shake = Shake()
         self.tubes: list[Tube] = []
+        self.pan = np.zeros(2)  # how far the camera's own motion has moved the scene, in pixels
 
-    def update(self, detections: np.ndarray, time: float) -> tuple[np.ndarray, np.ndarray]:
-        """Each detection's tube, and the margin by which it belongs there. A leftover gets an id of its own."""
+    def update(self, detections: np.ndarray, time: float, shift: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each detection's tube, and the margin by which it belongs there. A leftover gets an id of its own.
+
+        `shift` is the camera's motion since the last update, as far as the pictures show it.
+        """
         self._predict(time)
         measurements, confident = to_measurement(detections), detections[:, 4] >= self._settings.start_score
+        self.pan = self.pan + shift + self._shake.expected
+        measurements[:, :2] -= self.pan
         ids, margins = np.zeros(len(detections), int), np.full(len(detections), UNRIVALLED)
         for index, column, margin in self._match(measurements, confident):
             tube = self.tubes[index]
@@ -70,14 +79,25 @@ class Tracker:
     def _match(self, measurements: np.ndarray, confident: np.ndarray) -> list[tuple[int, int, float]]:
         if not self.tubes or not len(measurements):
             return []
-        distances, vagueness = mahalanobis([tube.filter for tube in self.tubes], measurements)
+        residuals, variances, measured = innovations([tube.filter for tube in self.tubes], measurements)
         young = np.array([tube.hits == 1 for tube in self.tubes])
-        costs = distances + (vagueness + YOUNG_COST * young)[:, None] + WEAK_COST * ~confident
-        unmatched = self._settings.gate + 6
-        gains = np.where(distances <= self._settings.gate, np.maximum(unmatched - costs, 0), 0)
-        rows, columns = linear_sum_assignment(gains, maximize=True)
-        rows, columns = rows[gains[rows, columns] > 0], columns[gains[rows, columns] > 0]
+        handicaps = (YOUNG_COST * young - np.log(measured).sum(axis=1))[:, None] + WEAK_COST * ~confident
+        gains, rows, columns = self._assign(residuals, variances + np.r_[self._shake.variance, 0, 0], handicaps)
+        settled = ~young[rows]
+        if (jolt := self._shake.update(residuals[rows, columns, :2][settled], variances[rows[settled], :2])).any():
+            self.pan = self.pan + jolt
+            measurements[:, :2] -= jolt
+            residuals[..., :2] -= jolt
+            gains, rows, columns = self._assign(residuals, variances, handicaps)
         return list(zip(rows.tolist(), columns.tolist(), _margins(gains, rows, columns).tolist(), strict=True))
+
+    def _assign(self, residuals: np.ndarray, variances: np.ndarray, handicaps: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The Hungarian assignment within the Mahalanobis gate: every pair's gain, and the chosen rows and columns."""
+        distances, gate = (residuals**2 / variances[:, None]).sum(axis=-1), self._settings.gate
+        gains = np.where(distances <= gate, np.maximum(gate + HANDICAP_ALLOWANCE - distances - handicaps, 0), 0)
+        rows, columns = linear_sum_assignment(gains, maximize=True)
+        matched = gains[rows, columns] > 0
+        return gains, rows[matched], columns[matched]
 
 
 def _margins(gains: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -21,7 +21,7 @@ class TubeBuilder:
         self._rows: list[np.ndarray] = []
 
     def add(
-        self, frame: int, time: float, detections: np.ndarray, pan: np.ndarray, tubes: np.ndarray | None = None
+        self, frame: int, time: float, detections: np.ndarray, shift: np.ndarray, tubes: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Track a frame's detections, unless `tubes` already has. Returns their tubes, boxes and which to crop."""
         kept = (detections[:, 2] > 0) & (detections[:, 3] > 0)
@@ -29,14 +29,14 @@ class TubeBuilder:
             kept &= ~inside(np.clip(feet(detections), 0.5, np.subtract(self._size, 1.5)), polygon)
         detections = detections[kept].astype(np.float32).astype(float)  # as stored, so that a second pass crops alike
         if tubes is None:
-            tubes, margins = self.tracker.update(detections - np.r_[pan, 0, 0, 0], time)
+            tubes, margins = self.tracker.update(detections, time, shift)
         else:
             tubes, margins = tubes[kept], np.full(len(detections), UNRIVALLED)
         if frame < self._first_frame or not len(detections):
             return tubes[:0], detections[:0], kept[:0]
         visible, touching = visible_shares(detections, self._size)
         cropped = np.array(self._chooser.choose(tubes, detections[:, 4], visible, touching, time))
-        shared = np.tile([frame, time, *pan], (len(tubes), 1))
+        shared = np.tile([frame, time, *self.tracker.pan], (len(tubes), 1))
         self._rows.append(np.column_stack([shared[:, :2], tubes, detections, margins, visible, shared[:, 2:], cropped]))
         return tubes, detections, cropped
 
