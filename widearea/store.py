@@ -99,6 +99,11 @@ class Run:
         """One row per track: its person, camera, first and last time and frame, and its embedding as linked."""
         return read_table(self.folder / "appearances.parquet")
 
+    @cached_property
+    def crop_index(self) -> pl.DataFrame:
+        """The rows of `crops`, with the chunk and tube where each is stored instead of its embedding and picture."""
+        return read_table(self.folder / "crops.parquet")
+
     def camera(self, name: str) -> dict[str, Any]:
         """What run.json says about one camera."""
         if name not in self.manifest["cameras"]:
@@ -108,8 +113,11 @@ class Run:
     def camera_folder(self, name: str) -> Path:
         return self.folder / OBSERVED / Path(self.camera(name)["folder"]).name
 
+    def chunk(self, camera: str, place: int) -> Chunk:
+        return Chunk(self.camera_folder(camera), Path(self.camera(camera)["chunks"][place]).name)
+
     def chunks(self, camera: str) -> list[Chunk]:
-        return [Chunk(self.camera_folder(camera), Path(name).name) for name in self.camera(camera)["chunks"]]
+        return [self.chunk(camera, place) for place in range(len(self.camera(camera)["chunks"]))]
 
     def timeline(self, camera: str) -> pl.DataFrame:
         """One row per picture: frame, time on the shared clock, source file, and position (seconds into it)."""
@@ -140,11 +148,10 @@ class Run:
         Columns: camera, frame, time, person, track, the box, score, visible, embedding (raw), and with `pictures`,
         picture (JPEG bytes, or null where the run stores none).
         """
-        index = read_table(self.folder / "crops.parquet")
-        index = index if tracks is None else index.filter(pl.col("track").is_in(tracks))
+        index = self.crop_index if tracks is None else self.crop_index.filter(pl.col("track").is_in(tracks))
         tables = []
         for (camera, place), rows in index.group_by("camera", "chunk", maintain_order=True):
-            chunk = Chunk(self.camera_folder(camera), Path(self.camera(camera)["chunks"][place]).name)
+            chunk = self.chunk(camera, place)
             embedded = read_table(chunk.embeddings(self.manifest["models"]["encoder"]["key"]))
             rows = rows.join(embedded, on=DETECTION_KEY, maintain_order="left")
             if pictures:
