@@ -30,7 +30,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     add = parser.add_argument_group("recipe").add_argument
     add("--preset", choices=["batched", "paper"], help="paper is the published recipe, and slower (default: batched)")
     add("--epochs", type=int, metavar="N", help="passes over the people (default: 600; 100 on a backbone)")
-    add("--learning-rate", type=float, metavar="RATE", help="default: 0.001; 0.0001 on a backbone")
+    add("--learning-rate", type=float, metavar="RATE", help="default: 0.001; 0.00002 on a backbone")
     add("--seed", type=int, metavar="N", help="default: 0")
     parser.set_defaults(handler=_train)
 

@@ -15,6 +15,7 @@ from widearea.reid.encoder import Encoder, distance
 from widearea.reid.recurrent.encoder import RecurrentEncoder, load_backbone
 from widearea.reid.recurrent.weights_file import WeightsSettings, save_weights
 from widearea.retrieval.track_scores import embed_tracks, pooled
+from widearea.sitefile import PathLike
 from widearea.training.batches import Batches
 from widearea.training.people import Person, gather_people, read_people
 from widearea.training.recipe import resolve
@@ -36,7 +37,7 @@ class Trained:
 
 
 def train(
-    data: str | Path | Sequence[str | Path],
+    data: PathLike | Sequence[PathLike],
     out: str | Path,
     *,
     split: int | None = None,
@@ -56,8 +57,8 @@ def train(
         options["backbone"] = os.fspath(Path(options["backbone"]).resolve())
     architecture, recipe = resolve(preset, options)
     device = resolve_device(device)
-    folders = [Path(data)] if isinstance(data, str | Path) else [Path(folder) for folder in data]
-    people = gather_people(folders, split, Path(split_files) if split_files else None)
+    folders = [Path(data)] if isinstance(data, str | os.PathLike) else [Path(folder) for folder in data]
+    people = gather_people(folders, split, Path(split_files) if split_files else None, recipe.longest_clip)
     backbone = load_backbone(architecture.backbone, device) if architecture.backbone else None
     views = read_people(people, backbone)
     if backbone:

@@ -14,19 +14,29 @@ from widearea.reid.encoder import Encoder
 from widearea.reid.recurrent.encoder import backbone_input
 from widearea.reid.recurrent.inputs import shrink
 from widearea.retrieval.track_scores import embed_tracks
+from widearea.store import MANIFEST
 from widearea.terminal import progress
 from widearea.training.batches import Views
+from widearea.training.run_labels import confident_tracks
 from widearea.weights.devices import default_workers
 
 Person = list[LabelledTrack]
 
 
-def gather_people(folders: Sequence[Path], split: int | None, split_files: Path | None) -> list[Person]:
+def gather_people(
+    folders: Sequence[Path], split: int | None, split_files: Path | None, clip_length: int
+) -> list[Person]:
     """Each folder's people, who differ from every other folder's even where their names are the same."""
     people: dict[tuple[Path, str], Person] = defaultdict(list)
     for folder in {folder.resolve(): folder for folder in folders}.values():
-        data_set = load_reid_set(folder, split_files)
-        for track in data_set.tracks if split is None else data_set.split(split).train:
+        if (folder / MANIFEST).is_file():
+            if split is not None and all((other / MANIFEST).is_file() for other in folders):
+                raise InputError(f"{folder} is a run, which has no splits: leave --split out")
+            tracks = confident_tracks(folder, clip_length)
+        else:
+            data_set = load_reid_set(folder, split_files)
+            tracks = data_set.tracks if split is None else data_set.split(split).train
+        for track in tracks:
             people[folder, track.person].append(track)
     if len(people) < 2:
         raise InputError(

@@ -46,7 +46,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 # A frozen backbone is good already: the head takes small steps from it, on embeddings that were computed once.
-ON_A_BACKBONE = {"flow": False, "epochs": 100, "learning_rate": 1e-4, "dropout": 0.1, "invent_people": False}
+ON_A_BACKBONE = {"flow": False, "epochs": 100, "learning_rate": 2e-5, "dropout": 0.1, "invent_people": False}
 
 
 def resolve(preset: str, options: Mapping[str, Any]) -> tuple[Architecture, Recipe]:

@@ -13,7 +13,7 @@ from torch.utils.data import DataLoader
 from widearea.errors import InputError
 from widearea.files import atomic
 from widearea.reid.recurrent.architecture import Architecture
-from widearea.reid.recurrent.network import RecurrentNetwork
+from widearea.reid.recurrent.network import RecurrentNetwork, fast_precision
 from widearea.terminal import progress
 from widearea.training.batches import Batch, Batches
 from widearea.training.losses import JointLoss
@@ -37,8 +37,7 @@ class Trainer:
             if recipe.optimiser == "sgd"
             else torch.optim.AdamW(self._parameters, recipe.learning_rate, weight_decay=0.05, fused=True)
         )
-        self._precision = _fast_precision(device) if not architecture.backbone else torch.float32
-        self._scaler = torch.amp.GradScaler(device, enabled=self._precision == torch.float16)
+        self._scaler = torch.amp.GradScaler(device, enabled=fast_precision(device) == torch.float16)
         self.losses: list[list[float]] = []  # the Siamese and the identity loss of each step so far
         self.frames_per_second = 0.0
 
@@ -73,9 +72,7 @@ class Trainer:
         step = len(self.losses)
         torch.manual_seed(self._recipe.seed * len(self._batches) + step)  # so that dropout resumes exactly too
         self._optimiser.param_groups[0]["lr"] = self._learning_rate(step / len(self._batches))
-        with torch.autocast(self._device, self._precision, enabled=self._precision != torch.float32):
-            embeddings = self.network(batch.clips)
-        losses = self._loss(embeddings, batch)
+        losses = self._loss(self.network(batch.clips), batch)
         if not losses.isfinite().all():
             raise InputError(f"training diverged with learning_rate {self._recipe.learning_rate}: give a lower one")
         self._optimiser.zero_grad()
@@ -113,10 +110,3 @@ class Trainer:
             if state[name]:  # only float16 training has a scaler's state
                 part.load_state_dict(state[name])
         self.losses = state["losses"].tolist()
-
-
-def _fast_precision(device: str) -> torch.dtype:
-    """Mixed precision wherever the hardware has it."""
-    if device == "cuda":
-        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32

@@ -1,6 +1,7 @@
 """The network: a CNN on each frame, a recurrent layer, and pooling over time."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 import numpy as np
 import torch
@@ -11,7 +12,14 @@ from widearea.reid.recurrent.architecture import Architecture, Cell
 
 CNN_FILTERS = (16, 32, 32)
 CNN_OUTPUTS = 32 * 10 * 8
-FRAMES_PER_PASS = 64  # keeps activations in the CPU's cache
+FRAMES_PER_PASS = 32  # keeps activations in the CPU's cache
+
+
+def fast_precision(device: str) -> torch.dtype:
+    """What the CNN, which is nearly all of the work, computes in. Weights and the other layers stay in float32."""
+    if device == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
 class FrameCNN(nn.Module):
@@ -29,7 +37,9 @@ class FrameCNN(nn.Module):
         """Frames are N x height x width x channels."""
         pictures = frames.permute(0, 3, 1, 2)
         passes = [pictures] if frames.is_cuda else pictures.split(FRAMES_PER_PASS)
-        return torch.cat([self.blocks(part) for part in passes])
+        precision = fast_precision(frames.device.type)
+        with torch.autocast(frames.device.type, precision) if precision != torch.float32 else nullcontext():
+            return torch.cat([self.blocks(part) for part in passes]).float()
 
 
 class RecurrentLayer(nn.Module):
@@ -77,9 +87,8 @@ class RecurrentNetwork(nn.Module):
         device = self.projection.weight.device
         lengths = [len(clip) for clip in clips]
         frames = torch.from_numpy(np.concatenate(clips)).to(device)
-        projected = self.projection(self.dropout(self.cnn(frames))).float()
-        with torch.autocast(device.type, enabled=False):  # cheap, and rounding errors would add up over time
-            outputs = self.recurrence(pad_sequence(list(projected.split(lengths)), batch_first=True))
+        projected = self.projection(self.dropout(self.cnn(frames)))
+        outputs = self.recurrence(pad_sequence(list(projected.split(lengths)), batch_first=True))
         counts = torch.tensor(lengths, device=device)[:, None]
         padding = (torch.arange(outputs.shape[1], device=device) >= counts)[..., None]
         if self.architecture.pooling == "max":
