@@ -18,10 +18,17 @@ os.environ.update(
 # Public name -> its module. Each is imported on first use, which keeps `widearea --help` instant.
 _PUBLIC = {
     "InputError": "errors",
+    "batch": "batching.experiments",
+    "batch_dukemtmc": "batching.experiments",
+    "batch_mot": "batching.experiments",
+    "export": "exporting.formats",
     "eval_reid": "retrieval.benchmark",
     "evaluate": "evaluation.results",
     "Run": "store",
+    "search": "searching.finder",
     "link": "pipeline.relink",
+    "render": "rendering.film",
+    "report": "reporting.page",
     "models": "weights.catalogue",
     "init": "scaffold",
     "demo": "demonstration",

@@ -11,6 +11,11 @@ from widearea.errors import InputError
 COMMAND_MODULES = [
     "run",
     "evaluate",
+    "search",
+    "export",
+    "batch",
+    "report",
+    "render",
     "train",
     "eval_reid",
     "models",

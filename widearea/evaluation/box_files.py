@@ -13,7 +13,6 @@ from widearea.datasets.text_tables import NumberTable
 from widearea.errors import InputError
 
 FORMATS = ("mot", *NETWORK_FORMATS)
-SEQUENCE_TRUTH = "*/gt/gt.txt"
 CLASS_NAMES_FILE = "labels.txt"  # CVAT writes it beside gt.txt
 PEDESTRIAN = 1
 DISTRACTOR_CLASSES = (2, 7, 8, 12)
@@ -30,9 +29,14 @@ def text_files(path: Path) -> list[Path]:
     return sorted(file for file in tables if not file.name.startswith(".") and file.name != CLASS_NAMES_FILE)
 
 
+def sequence_truths(root: Path) -> list[Path]:
+    """The gt.txt of each sequence in a MOTChallenge folder, or in its train folder or the like."""
+    return sorted(root.glob("*/gt/gt.txt")) or sorted(root.glob("*/*/gt/gt.txt"))
+
+
 def mot_files(path: Path) -> dict[str, Path]:
     """The MOTChallenge files at a path. Each is named by its stem, and gt.txt by its sequence."""
-    files = sorted(path.glob(SEQUENCE_TRUTH)) or text_files(path / "gt" if (path / "gt").is_dir() else path)
+    files = sequence_truths(path) or text_files(path / "gt" if (path / "gt").is_dir() else path)
     named: dict[str, Path] = {}
     for file in files:
         name = sequence_folder(file).name if file.stem.lower() == "gt" else file.stem

@@ -4,23 +4,19 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 
-import widearea
 from widearea.datasets.networks import camera_numbers
 from widearea.errors import InputError, suggestion
 from widearea.evaluation.box_files import NO_BOXES, mot_files, read_network, read_result
 from widearea.evaluation.scoring import Scores, score_boxes, score_tracks
 from widearea.evaluation.truth import Clock, Truth, load_truth
-
-if TYPE_CHECKING:
-    from widearea.store import Run
+from widearea.store import MANIFEST, Run
 
 
 def evaluate(
-    run: "Run | str | Path",
+    run: Run | str | Path,
     truth: str | Path,
     *,
     format: str | None = None,
@@ -36,15 +32,15 @@ def evaluate(
     loaded = load_truth(truth, format, fps=fps, split=split, frames_from=frames_from)
     chosen = None if cameras is None else [str(camera) for camera in cameras]
     if isinstance(run, str | Path):
-        if not (Path(run) / "run.json").is_file():
+        if not (Path(run) / MANIFEST).is_file():
             return _evaluate_files(Path(run), loaded, chosen, frames_from)
-        run = widearea.Run(run)
+        run = Run(run)
     fitted = truth_for_run(loaded, run, chosen)
     notes = _unscored(run.cameras, fitted) + _unscored_frames(fitted)
     return score_tracks(run.tracks.filter(pl.col("camera").is_in(list(fitted.cameras))), fitted) | {"notes": notes}
 
 
-def truth_for_run(truth: Truth, run: "Run", chosen: Sequence[str] | None = None) -> Truth:
+def truth_for_run(truth: Truth, run: Run, chosen: Sequence[str] | None = None) -> Truth:
     """The ground truth under the run's camera names, on its clocks, and limited to the frames that it covers."""
     truth = _paired(truth, run.cameras, chosen, run.folder)
     cameras = {}
@@ -61,10 +57,10 @@ def _evaluate_files(path: Path, truth: Truth, chosen: Sequence[str] | None, fram
         files = mot_files(path)
         if not files:
             raise InputError(f"{path} is neither a run nor a folder of result files; check the path")
-        available = list(truth.cameras)
+        available = sorted({*files, *truth.cameras}) if len(files) * len(truth.cameras) > 1 else []
         truth = _paired(truth, files, chosen, path)
         found = {name: read_result(files[name], frames_from) for name in truth.cameras}
-        notes = _unscored(files if len(files) > len(available) else available, truth)
+        notes = _unscored(available, truth)
     else:
         # One file holds every camera, so a camera without rows is one in which the tracker found nobody.
         found = dict.fromkeys(truth.cameras, NO_BOXES) | read_network(path, truth.format, frames_from)
@@ -90,7 +86,12 @@ def _paired(truth: Truth, names: Collection[str], chosen: Sequence[str] | None, 
     for name in chosen or []:
         if name not in names:
             raise InputError(f"--cameras {name} is not in {source}; {suggestion(name, names)}")
-    if not chosen and truth.format == "mot" and truth.path.is_file():
+    if (
+        not chosen
+        and truth.format == "mot"
+        and not truth.is_network
+        and (truth.path.is_file() or len(truth.cameras) > 1)
+    ):
         chosen = [name for name in names if true_names[name] in truth.cameras]
     wanted = {name: true_names[name] for name in chosen or names}
     lacks_truth = set(wanted.values()) - truth.cameras.keys()
@@ -115,7 +116,7 @@ def _with_something_to_score(truth: Truth) -> Truth:
 
 
 def _unscored(names: Collection[str], truth: Truth) -> list[str]:
-    left_out = [name for name in names if name not in truth.cameras] if len(names) > 1 else []
+    left_out = [name for name in names if name not in truth.cameras]
     return [f"Not scored: {', '.join(left_out)}."] if left_out else []
 
 

@@ -31,13 +31,16 @@ def score_boxes(found: Mapping[str, pl.DataFrame], truth: Truth) -> Scores:
     if truth.is_network:
         network = tally([block for own in blocks.values() for block in own])
         scores |= network.scores()
-        clocks = {name: camera.clock for name, camera in truth.cameras.items() if camera.clock}
-        if len(clocks) == len(blocks):
-            scores |= link_scores(blocks, clocks)
+        scores |= _link_scores(blocks, truth)
         if truth.format == "nlpr":
             scores["MCTA"] = mcta(blocks, network)
         scores["single_camera"] = separately.scores()
     return scores | {"cameras": {camera: own.scores() for camera, own in tallies.items()}}
+
+
+def score_links(tracks: pl.DataFrame, truth: Truth) -> dict[str, float]:
+    """Only the handover scores of `score_tracks`, which take a fraction of the time."""
+    return _link_scores(_compare(boxes_by_camera(tracks, "person"), truth), truth)
 
 
 def true_ids(tracks: pl.DataFrame, truth: Truth, column: str = "track") -> pl.DataFrame:
@@ -67,6 +70,11 @@ def boxes_by_camera(tracks: pl.DataFrame, id_column: str) -> dict[str, pl.DataFr
             number, frame = boxes[row, "id"], boxes[row, "frame"]
             raise InputError(f"{id_column} {number} has two boxes in frame {frame} of {camera}; remove one")
     return cameras
+
+
+def _link_scores(blocks: dict[str, list[Block]], truth: Truth) -> dict[str, float]:
+    clocks = {name: camera.clock for name, camera in truth.cameras.items() if camera.clock}
+    return link_scores(blocks, clocks) if len(clocks) == len(blocks) else {}
 
 
 def _ids(found: Mapping[str, pl.DataFrame], truth: Truth) -> list[np.ndarray]:

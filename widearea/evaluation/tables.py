@@ -15,6 +15,7 @@ from widearea.exporting.spreadsheet import write_csv
 from widearea.files import write_atomically
 
 TRACKING_COLUMNS = ["HOTA", "MOTA", "MOTP", "IDF1", "switches", "ids", "true_ids"]
+SETTING_COLUMNS = ("emax", "gap")  # shown as given, not rounded like scores
 HANDOVER_COLUMNS = ["matches", "mismatches", "attempts", "handovers", "link_recall", "link_precision"]
 
 
@@ -38,7 +39,7 @@ class Table:
 
     def _cells(self) -> list[list[str]]:
         frame = self.frame()
-        return [[_cell(value) for value in row] for row in [tuple(frame.columns), *frame.rows()]]
+        return [list(map(_cell, row, frame.columns)) for row in [tuple(frame.columns), *frame.rows()]]
 
     def _aligned(self, cells: list[list[str]]) -> Iterable[list[str]]:
         widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
@@ -80,5 +81,7 @@ def write_report(folder: Path, tables: Sequence[Table], data: Mapping[str, Any],
     write_atomically(folder / "results.json", json.dumps(data, indent=2) + "\n")
 
 
-def _cell(value: object) -> str:
-    return "" if value is None else f"{value:.1f}" if isinstance(value, float) else " ".join(str(value).split())
+def _cell(value: object, column: str) -> str:
+    if isinstance(value, float):
+        return f"{value:g}" if column in SETTING_COLUMNS else f"{value:.1f}"
+    return "" if value is None else " ".join(str(value).split())

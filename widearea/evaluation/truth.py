@@ -13,11 +13,11 @@ from widearea.errors import InputError, suggestion
 from widearea.evaluation.box_files import (
     DISTRACTOR_CLASSES,
     FORMATS,
-    SEQUENCE_TRUTH,
     marked,
     mot_files,
     read_camera,
     read_network,
+    sequence_truths,
     text_files,
 )
 
@@ -103,7 +103,7 @@ def _load_mot(path: Path, frames_from: int | None) -> Truth:
         if len(boxes) and not boxes["scored"].any():
             raise InputError(f"{file}: no box is marked for scoring; set column 7 to 1, and any class in column 8 to 1")
         cameras[name] = CameraTruth(boxes, Clock(info.fps) if info else _clock_of_video(file))
-    return Truth(path, "mot", cameras, is_network=len(cameras) > 1 and not any(path.glob(SEQUENCE_TRUTH)))
+    return Truth(path, "mot", cameras, is_network=len(cameras) > 1 and not sequence_truths(path))
 
 
 def _clock_of_video(file: Path) -> Clock | None:

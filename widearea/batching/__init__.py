@@ -1,0 +1,1 @@
+"""Whole data sets, or many sites and days, from one command."""
