@@ -7,7 +7,7 @@ from typing import Any
 
 from widearea.errors import InputError, suggestion
 from widearea.settings import Settings
-from widearea.video.sources import camera_names
+from widearea.video.sources import camera_names, lacks_timestamps
 from widearea.yamlfiles import Document, read_yaml, validate, with_known_keys
 
 PRESET_FOLDER = Path(__file__).parent / "configs/presets"
@@ -30,7 +30,7 @@ def resolve(
     """Layer the settings over `base`. Given `cameras` replace the site file's, and keep what it says about them."""
     document = read_yaml(Path(config).expanduser()) if config is not None else None
     site = _site_values(document) if document else {}
-    values = merge(site, with_known_keys(Settings, overrides or {}))
+    values = merge(site, _anchored(overrides or {}, Path()))
     listed = values.get("cameras", {})
     if cameras is not None:
         listed = _chosen_cameras(_camera_entries(cameras, Path()), listed, document)
@@ -62,14 +62,22 @@ def merge(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
 
 def _site_values(document: Document) -> dict[str, Any]:
     """The site file's values, with its paths taken from its own folder."""
-    values, folder = with_known_keys(Settings, document.values), document.path.parent
-    if "cameras" in values:
-        values["cameras"] = _camera_entries(values["cameras"], folder)
+    folder = document.path.parent
+    try:
+        values = _anchored(document.values, folder)
+    except InputError as error:
+        raise InputError(f"{document.place(('cameras',))}{error}") from None
     for section, key in (("detect", "model"), ("reid", "encoder")):
         model = values[section].get(key) if isinstance(values.get(section), dict) else None
         if isinstance(model, str) and (folder / model).is_file():
             values[section][key] = str((folder / model).absolute())
     return values
+
+
+def _anchored(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Settings with their keys spelled right, and their cameras by name, with absolute paths."""
+    spelled = with_known_keys(Settings, values)
+    return spelled | {"cameras": _camera_entries(spelled["cameras"], folder)} if "cameras" in spelled else spelled
 
 
 def _camera_entries(cameras: Cameras, folder: Path) -> dict[str, dict[str, Any]]:
@@ -88,14 +96,17 @@ def _camera_entries(cameras: Cameras, folder: Path) -> dict[str, dict[str, Any]]
         return {str(name): entry(item) for name, item in cameras.items()}
     entries = [entry(item) for item in ([cameras] if isinstance(cameras, str | os.PathLike) else cameras)]
     names = camera_names([_naming_path(own) for own in entries])
-    return {str(own.pop("name", name)): own for name, own in zip(names, entries, strict=True)}
+    names = [str(own.pop("name", None) or name) for name, own in zip(names, entries, strict=True)]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two cameras are called {repeated[0]!r}: give each its own name")
+    return dict(zip(names, entries, strict=True))
 
 
 def _naming_path(entry: Mapping[str, Any]) -> Path:
     path = entry.get("source") or entry.get("detections") or entry.get("tracks")
     path = path[0] if isinstance(path, list) else path
     if not isinstance(path, Path):
-        raise InputError(f"cameras: {dict(entry)!r:.60} names no file; give each camera a `source`")
+        raise InputError(f"the camera with the keys {', '.join(entry)} names no file: give it a `source`")
     in_sequence = path.parent.name in ("det", "gt") and (path.parent.parent / "seqinfo.ini").is_file()
     return path.parent.parent if in_sequence else path.parent if path.name == "img1" else path
 
@@ -115,6 +126,12 @@ def _chosen_cameras(given: dict[str, Any], listed: dict[str, Any], document: Doc
     return chosen
 
 
+def _needs_rate(entry: Mapping[str, Any]) -> bool:
+    source = entry.get("source") or []
+    paths = [path for path in (source if isinstance(source, list) else [source]) if isinstance(path, Path)]
+    return not paths or lacks_timestamps(paths)
+
+
 def _with_values(cameras: dict[str, Any], per_camera: Mapping[str, PerCamera]) -> dict[str, Any]:
     """Spread options such as --detections and --offset over the cameras."""
     cameras = dict(cameras)
@@ -127,10 +144,13 @@ def _with_values(cameras: dict[str, Any], per_camera: Mapping[str, PerCamera]) -
             if is_file and not cameras:
                 cameras = _camera_entries([{key: path} for path in given], Path())
             stems = [Path(path).stem for path in given] if is_file else []
-            given = given * len(cameras) if key == "fps" and len(given) == 1 else given
-            if len(given) != len(cameras):
+            names = stems if set(stems) == set(cameras) else list(cameras)
+            if key == "fps" and len(given) == 1:  # it must not retime the videos beside a camera that needs it
+                names = [name for name, entry in cameras.items() if _needs_rate(entry)] or names
+                given *= len(names)
+            if len(given) != len(names):
                 raise InputError(f"{key}: got {len(given)} for {len(cameras)} cameras; give one per camera, in order")
-            given = dict(zip(stems if set(stems) == set(cameras) else cameras, given, strict=True))
+            given = dict(zip(names, given, strict=True))
         adds_cameras = is_file and not cameras
         for name, value in given.items():
             if name not in cameras and not adds_cameras:

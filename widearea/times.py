@@ -1,15 +1,18 @@
 """Durations, dates and zones as people type them."""
 
+import contextlib
 import math
 import re
 from datetime import date, datetime, time, tzinfo
 from typing import Any
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 NUMBER = r"\d+(?:\.\d*)?|\.\d+"
 CLOCK = re.compile(rf"(?:(\d+):)?(?:(\d+):)({NUMBER})")
 UNITS = re.compile(rf"(?:({NUMBER}) ?h ?)?(?:({NUMBER}) ?m(?:in)? ?)?(?:({NUMBER}) ?s(?:ec)?)?")
-YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)[ T_]+(\d\d?)(?=:)")
+YEAR_FIRST = re.compile(r"^(\d{4})[-/.:](\d\d?)[-/.:](\d\d?)[ T_,]+(\d\d?)[-:.](\d\d)(?:[-:.](\d\d))?")
+COMPACT = re.compile(r"^((?:19|20)\d\d)(\d\d)(\d\d)[ T_-]?(\d\d)(\d\d)(\d\d)?(?!\d)")  # as in recorders' file names
+HALF_DAY = re.compile(r"T(\d\d)(:[\d:.]+) ?([AP])M")
 
 
 def parse_seconds(value: Any) -> float:
@@ -23,7 +26,7 @@ def parse_seconds(value: Any) -> float:
         number = float(text)
     except ValueError:
         number = math.nan
-    if not math.isfinite(number):
+    if not math.isfinite(number) or "_" in text:
         raise ValueError("write seconds as 90, 1:30 or 1m30s")
     return number
 
@@ -32,12 +35,14 @@ def parse_moment(value: Any) -> float | datetime:
     """Seconds on the shared clock, or a date and time with the year first."""
     if isinstance(value, date):
         return value if isinstance(value, datetime) else datetime.combine(value, time())
+    text = str(value).strip().upper()
+    for spelling in (YEAR_FIRST, COMPACT):
+        text = spelling.sub(lambda match: "{}-{:0>2}-{:0>2}T{:0>2}:{}:{}".format(*match.groups("00")), text)
+    text = HALF_DAY.sub(lambda match: f"T{int(match[1]) % 12 + 12 * (match[3] == 'P'):02}{match[2]}", text)
+    with contextlib.suppress(ValueError):
+        return parse_seconds(text)
     try:
-        return parse_seconds(value)
-    except ValueError:
-        text = YEAR_FIRST.sub(lambda m: "{}-{:0>2}-{:0>2}T{:0>2}".format(*m.groups()), str(value).strip().upper())
-    try:
-        return datetime.fromisoformat(re.sub(r" ?UTC$", "Z", text))
+        return datetime.fromisoformat(re.sub(r" ?(UTC|GMT)$", "Z", text))
     except ValueError:
         raise ValueError("write seconds as 90 or 1:30, or a time with the year first, as 2026-03-14 08:15:00") from None
 
@@ -47,11 +52,14 @@ def zone_named(name: str) -> tzinfo:
 
 
 def parse_zone(value: Any) -> str:
+    """A zone's name as the zone database spells it, or an offset."""
+    typed = str(value).strip()
+    name = next((name for name in available_timezones() if name.lower() == typed.lower().replace(" ", "_")), typed)
     try:
-        zone_named(str(value))
+        zone_named(name)
     except (KeyError, ValueError, OSError):
         raise ValueError("write a zone as Europe/Dublin, UTC or +01:00") from None
-    return str(value)
+    return name
 
 
 def format_seconds(seconds: float) -> str:

@@ -12,7 +12,7 @@ from widearea.errors import InputError, suggestion
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 12
-MAX_VALUES = 200_000  # after aliases are expanded
+MAX_VALUES = 50_000  # after aliases are expanded
 Model = TypeVar("Model", bound=BaseModel)
 Location = tuple[str | int, ...]
 
@@ -40,13 +40,15 @@ def read_yaml(path: Path) -> Document:
     document = Document(path)
     try:
         depth = 0
-        for event in yaml.parse(content, yaml.BaseLoader):
+        for count, event in enumerate(yaml.parse(content, yaml.BaseLoader)):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            _check_limits(document, depth)
+            _check_limits(path, depth, count // 2)  # a value has a key, or a start and an end
         root = yaml.compose(content, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}, line {line}: {error.problem}; write `key: value`, indented with spaces") from error
+        is_alias = "alias" in f"{error.context} {error.problem}"
+        cure = "quote a value that starts with *" if is_alias else "write `key: value`, indented with spaces"
+        raise InputError(f"{path}, line {line}: {error.problem}; {cure}") from error
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from error
     values = _plain(root, (), document) if root else None
@@ -97,13 +99,13 @@ def _key(key: str | int) -> str | int:
     return key.strip().lower().replace("-", "_").replace(" ", "_") if isinstance(key, str) else key
 
 
-def _check_limits(document: Document, depth: int) -> None:
-    if depth > MAX_DEPTH or len(document.lines) > MAX_VALUES:
-        raise InputError(f"{document.path} exceeds {MAX_DEPTH} levels of nesting or {MAX_VALUES} values: simplify it")
+def _check_limits(path: Path, depth: int, values: int) -> None:
+    if depth > MAX_DEPTH or values > MAX_VALUES:
+        raise InputError(f"{path} exceeds {MAX_DEPTH} levels of nesting or {MAX_VALUES} values: simplify it")
 
 
 def _plain(node: yaml.Node, location: Location, document: Document) -> Any:
-    _check_limits(document, len(location))
+    _check_limits(document.path, len(location), len(document.lines))
     document.lines.setdefault(location, node.start_mark.line + 1)
     if isinstance(node, yaml.ScalarNode):
         return None if not node.style and node.value.lower() in ("", "~", "null") else node.value
@@ -112,7 +114,9 @@ def _plain(node: yaml.Node, location: Location, document: Document) -> Any:
     merged: dict[str, Any] = {}
     own = {}
     for key, value in node.value:
-        name, line = str(key.value), key.start_mark.line + 1
+        name, line = key.value, key.start_mark.line + 1
+        if not isinstance(key, yaml.ScalarNode):
+            raise InputError(f"{document.path}, line {line}: a list or a mapping stands where a key should")
         if (inner := (*location, _key(name))) in document.lines:
             raise InputError(f"{document.path}, line {line}: {name!r} is given twice; keep one")
         document.lines[inner] = line

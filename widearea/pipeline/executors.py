@@ -33,9 +33,10 @@ def run_locally(jobs: Sequence[ChunkJob], models: Models, advance: Advance) -> N
         advance(seconds)
 
     with ThreadPoolExecutor(models.workers) as encoders, ThreadPoolExecutor(models.workers) as chunks:
-        longest_first = sorted(jobs, key=lambda job: -round(job.seconds / 5))
-        futures = [chunks.submit(observe, job, models, encoders, advance_or_stop) for job in longest_first]
+        # Short chunks go last, to keep every core busy, and the cameras take turns, to lose least if interrupted.
+        in_turn = sorted(jobs, key=lambda job: (-round(job.seconds / 5), job.passage.pictures["time"][-1]))
         try:
+            futures = [chunks.submit(observe, job, models, encoders, advance_or_stop) for job in in_turn]
             for future in wait(futures, return_when=FIRST_EXCEPTION).done:
                 future.result()
         finally:

@@ -1,5 +1,6 @@
 """Checking each camera's files before any long work starts, and cutting them into chunks."""
 
+import os
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -19,7 +20,7 @@ from widearea.video.sources import expand, fingerprint, is_image
 CHUNK_SECONDS = 60.0
 RUN_IN_SECONDS = 0.6
 STILL_LONG_SIDE = 1280
-MAX_FRAMES = 100_000_000
+MAX_FRAMES = 20_000_000  # of a camera that has boxes alone
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,21 @@ class CameraInput:
 
 
 def check_camera(name: str, camera: Camera) -> CameraInput:
+    """Look at the start of each of a camera's files, and refuse whatever would fail later."""
+    if any(np.abs(polygon).max() <= 1 for polygon in camera.ignore):
+        raise InputError(f"cameras.{name}.ignore has a polygon within one pixel: write pixels, not shares of the size")
+    try:
+        return _checked(name, camera)
+    except OSError as error:
+        raise InputError(f"{error.filename or name} cannot be read ({error.strerror}): check the path") from error
+
+
+def _checked(name: str, camera: Camera) -> CameraInput:
     files = expand(camera.source)
     box_file = camera.detections or camera.tracks
+    for path in [*files, *filter(None, [box_file])]:
+        if (readable := os.fsencode(path).decode(errors="replace")) != str(path):
+            raise InputError(f"{readable} has a name that is not UTF-8, which run.json cannot hold: rename it")
     given = _read_boxes(box_file, is_tracks=camera.tracks is not None) if box_file else None
     beside = files[0].parent if files else box_file
     sequence = read_seqinfo(beside) if beside and (not files or is_image(files[0])) else None
@@ -98,7 +112,7 @@ class Schedule:
             self.pictures, self.fps = np.zeros(camera.length, PICTURE), camera.fps or 1.0
             self.pictures["frame"] = np.arange(1, camera.length + 1)
             self.pictures["time"] = np.arange(camera.length) / self.fps
-        last = self.pictures["frame"][-1] + (self.footage.parts[-1].cut_off if self.footage else 0)
+        last = self.footage.length if self.footage else camera.length
         if camera.given is not None and (beyond := camera.given.filter(pl.col("frame") > last)).height:
             raise InputError(
                 f"{camera.paths[-1]} has frame {beyond['frame'][-1]}, but camera {camera.name} ends at frame {last}: "

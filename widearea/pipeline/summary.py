@@ -29,7 +29,7 @@ def print_summary(run: Run, observed: bool) -> None:
     lines = [
         ("People", f"{linked['people']:,}, in {counted(linked['tracks'], 'track')}"),
         ("Links", f"{', '.join(links)}; {gates if 'encoder' in manifest['models'] else 'no pictures to link by'}"),
-        ("Footage", f"{format_seconds(footage)} from {counted(len(cameras), 'camera')}"),
+        ("Footage", f"{format_seconds(footage)} from {counted(len(cameras), 'camera')}{_in_files(cameras)}"),
         *[("WARNING", f"{name}: {loss}") for name, about in cameras.items() if (loss := _loss(about))],
         ("Clock", manifest["clock"]["source"] + origin),
         ("Speed", speed),
@@ -37,6 +37,14 @@ def print_summary(run: Run, observed: bool) -> None:
     ]
     for label, text in lines:
         print(f"{label:9}{text}")
+
+
+def _in_files(cameras: dict[str, Any]) -> str:
+    """Several files of one camera may have been meant as several cameras, so say how they were taken."""
+    files = sum(len(about["sources"]) or 1 for about in cameras.values())
+    pauses = sum(about["seconds_between_files"] for about in cameras.values())
+    between = f", with {format_seconds(pauses)} unrecorded between them" if pauses else ""
+    return f", in {files:,} files{between}" if files > len(cameras) else ""
 
 
 def _loss(about: dict[str, Any]) -> str:

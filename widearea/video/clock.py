@@ -1,5 +1,6 @@
 """Placing the cameras on one shared clock."""
 
+import contextlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,13 +11,13 @@ from widearea.errors import InputError
 from widearea.settings import Clock
 from widearea.times import zone_named
 
-FIELDS = {"Y": r"\d{4}", "b": "[A-Za-z]{3}", "p": "[APap][Mm]", "f": r"\d{1,6}", "z": r"(?:Z|[+-]\d\d:?\d\d)"}
+FIELDS = {"Y": r"\d{4}", "j": r"\d{3}", "b": "[a-z]{3}", "p": "[ap]m", "f": r"\d{1,6}", "z": r"(?:Z|[+-]\d\d:?\d\d)"}
 
 
 @dataclass(frozen=True)
 class SharedClock:
     offsets: dict[str, float]  # each camera's first picture, in seconds
-    part_starts: dict[str, list[float] | None]  # each file's start in seconds from its camera's first, where known
+    part_starts: dict[str, list[float] | None]  # each file's start in seconds from its camera's earliest, where known
     origin: datetime | None  # the date and time of second 0
     source: str  # what set the clock, in words
     zone: str | None
@@ -32,20 +33,19 @@ class SharedClock:
         return _between(origin, moment)
 
 
-def time_in_name(path: Path, pattern: str) -> datetime:
-    """The time that a strftime pattern, in which * is any text, finds in a file's name."""
+def time_in_name(path: Path, pattern: str) -> datetime | None:
+    """The time that a strftime pattern, in which * is any text, finds in a file's name and, with a /, its folders."""
     pieces = re.findall(r"%.|.", pattern)
     codes = [piece for piece in pieces if piece.startswith("%")]
     expression = "".join(
         "(" + FIELDS.get(piece[1:], r"\d\d") + ")" if piece in codes else ".*?" if piece == "*" else re.escape(piece)
         for piece in pieces
     )
-    try:
-        if codes and (match := re.search(rf"(?<!\d){expression}", path.name, re.IGNORECASE)):
+    name = "/".join(path.parts[-1 - pattern.count("/") :])
+    with contextlib.suppress(ValueError, re.error):
+        if codes and (match := re.search(rf"(?<!\d){expression}", name, re.IGNORECASE)):
             return datetime.strptime(" ".join(match.groups()), " ".join(codes))
-    except (ValueError, re.error):
-        pass
-    raise InputError(f"{path}: its name holds no time like {pattern!r}; correct clock.name_pattern (--name-pattern)")
+    return None
 
 
 def shared_clock(
@@ -55,7 +55,7 @@ def shared_clock(
 ) -> SharedClock:
     """`parts` has each camera's files, with the recording times in their headers. A camera's own start wins."""
     part_times = {name: _part_times(parts[name], clock, start is None) for name, start in starts.items()}
-    firsts = {name: next(iter(part_times[name]), None) if start is None else start for name, start in starts.items()}
+    firsts = {name: min(part_times[name], default=None) if start is None else start for name, start in starts.items()}
     dated = {name: first for name, first in firsts.items() if isinstance(first, datetime)}
     if dated and (undated := [name for name, first in firsts.items() if first is None]):
         raise InputError(f"camera {undated[0]} has no start, while {next(iter(dated))} starts at a date: give it one")
@@ -70,21 +70,29 @@ def shared_clock(
         ),
     }
     source = " and ".join(words for words, used in sources.items() if used) or "all cameras taken to start together"
-    relative = {name: [_between(times[0], time) for time in times] or None for name, times in part_times.items()}
+    relative = {name: _from_earliest(times) if len(times) > 1 else None for name, times in part_times.items()}
     return SharedClock(offsets, relative, origin, source, clock.zone)
 
 
+def _from_earliest(times: list[datetime]) -> list[float]:
+    earliest = min(times)
+    return [_between(earliest, time) for time in times]
+
+
 def _part_times(parts: Sequence[tuple[Path, datetime | None]], clock: Clock, needed: bool) -> list[datetime]:
-    if not needed and len(parts) < 2:
-        return []
+    """Each file's start. A camera with a start of its own needs none, unless some of its several files have one."""
     if clock.name_pattern:
-        return _comparable([time_in_name(path, clock.name_pattern) for path, _ in parts], clock.zone)
-    if not clock.container_times:
+        times = [time_in_name(path, clock.name_pattern) for path, _ in parts]
+        lack = f"no time like {clock.name_pattern!r} in its name: correct clock.name_pattern (--name-pattern)"
+    elif clock.container_times:
+        times, lack = [recorded for _, recorded in parts], "no recording time in its header: give its camera a `start`"
+    else:
         return []
-    for path, recorded in parts:
-        if recorded is None:
-            raise InputError(f"{path} has no recording time in its header: give its camera a `start`")
-    return _comparable([recorded for _, recorded in parts if recorded], clock.zone)
+    if not needed and (len(parts) < 2 or not any(times)):
+        return []
+    if None in times:
+        raise InputError(f"{parts[times.index(None)][0]} has {lack}")
+    return _comparable(list(filter(None, times)), clock.zone)
 
 
 def _comparable(times: list[datetime], zone: str | None) -> list[datetime]:

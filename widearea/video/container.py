@@ -1,20 +1,23 @@
-"""Opening a video file without letting it open anything else."""
+"""Opening a video file without letting it open anything else, and what its header says."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import av
 from av.container import InputContainer
+from av.format import Flags
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from widearea.errors import InputError
+from widearea.times import parse_seconds
 
 MAX_SIDE = 8192
 DECODER_LIMITS = {"max_pixels": str(MAX_SIDE * MAX_SIDE)}
 # Self-contained formats only. A playlist (HLS, DASH, concat, SDP) would make FFmpeg open other files or the network.
 FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,mxf,nut,ogg,dhav,ivf,yuv4mpegpipe,h264,hevc,m4v,mpegvideo,mjpeg,obu"
+TRANSPORT_PACKET_SIZES = (188, 192, 204)
 
 
 @contextmanager
@@ -26,9 +29,10 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
     try:
         container = av.open(f"file:{path.absolute()}", options=options, metadata_errors="replace")
     except av.FFmpegError as error:
-        raise InputError(
-            f"{path} cannot be read as a video ({error.strerror}): give a recording such as MP4, MKV, MOV, AVI or MTS"
-        ) from error
+        with path.open("rb") as file:
+            is_mp4 = file.read(8)[4:] == b"ftyp"
+        cure = "it was cut off before its index; export it again" if is_mp4 else "give an MP4, MKV, MOV, AVI or MTS"
+        raise InputError(f"{path} cannot be read as a video ({error.strerror}): {cure}") from error
     with container:
         streams = [
             stream
@@ -47,3 +51,24 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
 def check_size(path: Path, width: int, height: int) -> None:
     if max(width, height) > MAX_SIDE:
         raise InputError(f"{path} has {width}x{height} pictures; the limit is {MAX_SIDE} a side: scale it down")
+
+
+def is_bare(container: InputContainer) -> bool:
+    """Whether this is a codec's own stream, with no container to give it timestamps."""
+    return Flags.no_timestamps in Flags(container.format.flags) or container.format.name == "mjpeg"
+
+
+def pictures_cut_off(container: InputContainer, stream: VideoStream, known: int, end: float, period: float) -> int:
+    """How many pictures the file promises beyond the `known` ones, which end at `end` seconds on its own clock."""
+    name = container.format.name
+    if "mov" in name:
+        entries = stream.index_entries
+        return max(sum(entry.size > 0 for entry in entries) - known, 0) if len(entries) > known else 0
+    if name == "mpegts":  # it states no length, but a cut shows: at least one picture is gone
+        return int(all((container.size or 0) % size for size in TRANSPORT_PACKET_SIZES))
+    promised = float(stream.frames * (stream.time_base or 0)) if name == "avi" else 0.0
+    if "matroska" in name:
+        promised = (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0.0
+        with suppress(ValueError):
+            promised = parse_seconds(stream.metadata.get("DURATION", ""))
+    return round((promised - end) / period) if promised - end > max(4 * period, 0.2) else 0

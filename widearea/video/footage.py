@@ -23,7 +23,7 @@ class Passage:
 
     size: Size
     pictures: np.ndarray  # PICTURE rows, in order
-    excerpts: dict[int, Excerpt | ImageExcerpt]  # by part
+    excerpts: dict[int, Excerpt | ImageExcerpt]  # by part, in order
 
     def frames(self, wanted: np.ndarray, damage: Damage) -> Iterator[Frame]:
         """Decode the pictures that the mask selects, and note in `damage` the frames that fail."""
@@ -63,7 +63,7 @@ def read_headers(files: list[Path], fps: float | None) -> Iterator[Header]:
 
 
 class Footage:
-    """`starts` are the parts' start times in seconds from the first, where their names or headers give them."""
+    """`starts` are the parts' start times in seconds from the earliest, where their names or headers give them."""
 
     def __init__(self, files: list[Path], size: Size, fps: float | None, starts: Sequence[float] | None = None) -> None:
         self.size = size
@@ -71,35 +71,44 @@ class Footage:
             [ImageRecording(files, fps)] if is_image(files[0]) and fps else [read_recording(f, fps) for f in files]
         )
         self.fps = 1 / self.parts[0].period
-        self.starts: list[float] = []
-        self.missing = []  # (first frame, count) of each run of pictures that the files lack
-        pieces, counted, end = [], 0, 0.0
-        for index, part in enumerate(self.parts):
-            start = self._start(index, end, starts)
-            rows = np.empty(len(part.numbers), PICTURE)
-            rows["frame"], rows["time"], rows["part"] = counted + 1 + part.numbers, start + part.seconds, index
-            rows["rank"], rows["referenced"] = np.arange(len(rows)), part.referenced()
-            absent = np.diff(rows["frame"], append=rows["frame"][-1] + 1 + part.cut_off) - 1
-            self.missing += list(zip(rows["frame"][absent > 0] + 1, absent[absent > 0], strict=True))
-            counted = int(rows["frame"][-1]) + part.cut_off
+        self.starts = [0.0] * len(self.parts)
+        self.missing: list[tuple[int, int]] = []  # the first frame and the length of each run that the files lack
+        self.gaps: list[tuple[int, float]] = []  # the frame that follows each pause between files, and its seconds
+        self.length = 0  # frames, with the missing ones
+        pieces: list[np.ndarray] = []
+        end, previous = 0.0, 0
+        for index in np.argsort(starts or self.starts, kind="stable").tolist():
+            part = self.parts[index]
+            self.starts[index] = self._start(index, end, starts) if pieces else 0.0
+            rows = self._numbered(index)
             rows = rows[rows["time"] > (pieces[-1]["time"][-1] if pieces else -1)]  # recorders overlap their files
             if not len(rows):
-                raise InputError(f"{part.path} covers the same time as {files[index - 1]}: give each camera its own")
-            end = rows["time"][-1] + (1 + part.cut_off) * part.period
-            self.starts.append(start)
+                raise InputError(f"{part.path} covers the same time as {files[previous]}: give each camera its own")
+            if self.starts[index] > end:
+                self.gaps.append((int(rows["frame"][0]), self.starts[index] - end))
+            end, previous = rows["time"][-1] + (1 + part.cut_off) * part.period, index
             pieces.append(rows)
         self.pictures = np.concatenate(pieces)
 
     def _start(self, index: int, previous_end: float, starts: Sequence[float] | None) -> float:
-        if index == 0:
-            return 0.0
         if starts is not None:
             return previous_end if abs(starts[index] - previous_end) < NAME_PRECISION else starts[index]
         # Files cut from one stream keep its clock, which then shows any gap between them.
-        carried_on = self.starts[-1] + self.parts[index].first_stamp - self.parts[index - 1].first_stamp
+        carried_on = self.starts[index - 1] + self.parts[index].first_stamp - self.parts[index - 1].first_stamp
         return carried_on if carried_on > previous_end + NAME_PRECISION else previous_end
 
+    def _numbered(self, index: int) -> np.ndarray:
+        """A part's PICTURE rows, counted on from the parts before it."""
+        part = self.parts[index]
+        rows = np.empty(len(part.numbers), PICTURE)
+        rows["frame"], rows["time"] = self.length + 1 + part.numbers, self.starts[index] + part.seconds
+        rows["part"], rows["rank"], rows["referenced"] = index, np.arange(len(rows)), part.referenced()
+        self.length = int(rows["frame"][-1]) + part.cut_off
+        absent = np.diff(rows["frame"], append=self.length + 1) - 1
+        self.missing += zip((rows["frame"][absent > 0] + 1).tolist(), absent[absent > 0].tolist(), strict=True)
+        return rows
+
     def passage(self, pictures: np.ndarray) -> Passage:
-        parts = np.unique(pictures["part"]).tolist()
+        parts = dict.fromkeys(pictures["part"].tolist())
         excerpts = {part: self.parts[part].excerpt(pictures["rank"][pictures["part"] == part]) for part in parts}
         return Passage(self.size, pictures, excerpts)

@@ -39,7 +39,8 @@ class Frame:
         turns = quarter_turns(self.decoded)
         width, height = size[::-1] if turns % 2 else size
         scaler = _scalers.by_size.setdefault((size, pixels), VideoReformatter())
-        picture = scaler.reformat(self.decoded, width, height, pixels, interpolation="AREA", threads=1).to_ndarray()
+        converted = scaler.reformat(self.decoded, width, height, pixels, interpolation="AREA", threads=1)
+        picture: np.ndarray = converted.to_ndarray()
         if self.decoded.interlaced_frame and height == self.decoded.height:
             picture = cv2.blur(picture, (1, 2))  # blend the two fields, as scaling down does
         return cv2.rotate(picture, ROTATIONS[turns]) if turns else picture

@@ -1,5 +1,6 @@
 """A folder of images, read like a recording."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,19 +23,22 @@ class ImageExcerpt:
         for rank in wanted.tolist():
             if (picture := decode_image(self.files[rank])) is None:
                 damage.lost.add(rank)
-            else:
-                yield rank, picture
+                continue
+            if picture.is_corrupt:
+                damage.marred.add(rank)
+            yield rank, picture
 
 
 class ImageRecording:
     first_stamp = 0.0
     cut_off = 0
+    checksum = 0  # the fingerprint has already read from every image
 
     def __init__(self, files: list[Path], fps: float) -> None:
         self.files = files
         self.path = files[0]
         self.period = 1 / fps
-        self.numbers = np.arange(len(files))
+        self.numbers = _numbers(files)
         self.seconds = self.numbers / fps
 
     def referenced(self) -> np.ndarray:
@@ -42,6 +46,14 @@ class ImageRecording:
 
     def excerpt(self, wanted: np.ndarray) -> ImageExcerpt:
         return ImageExcerpt({rank: self.files[rank] for rank in wanted.tolist()})
+
+
+def _numbers(files: list[Path]) -> np.ndarray:
+    """Numbers from 0. Where the names count the pictures from 0 or 1, the few that are missing keep their numbers."""
+    endings = [re.search(r"(\d{1,9})\D*$", file.stem) for file in files]
+    named = np.array([int(ending[1]) if ending else -1 for ending in endings])
+    counts_pictures = named[0] in (0, 1) and (np.diff(named) > 0).all() and named[-1] < 1.25 * len(files)
+    return named - named[0] if counts_pictures else np.arange(len(files))
 
 
 def decode_image(path: Path) -> av.VideoFrame | None:

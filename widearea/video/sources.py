@@ -2,6 +2,7 @@
 
 import glob
 import hashlib
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,9 +11,11 @@ from pathlib import Path
 from widearea.errors import InputError
 
 IMAGE_CODECS = {".jpg": "mjpeg", ".jpeg": "mjpeg", ".png": "png", ".bmp": "bmp", ".webp": "webp"}
+IMAGE_CODECS |= {".tif": "tiff", ".tiff": "tiff"}
+BARE_SUFFIXES = {".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg"}
 VIDEO_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".wmv", ".asf"),
-    *(".flv", ".mxf", ".dav", ".3gp", ".h264", ".264", ".h265", ".265", ".hevc", ".mjpeg", ".mjpg"),
+    *(".flv", ".mxf", ".dav", ".3gp", *BARE_SUFFIXES),
 }
 SAMPLE_BYTES = 1 << 16
 SAMPLES = 64
@@ -28,11 +31,22 @@ def is_image(path: Path) -> bool:
 
 
 def expand(sources: Sequence[Path]) -> list[Path]:
-    """The files that these files, folders and patterns stand for, in natural order."""
-    files = sorted({file for source in sources for file in _expand(source)}, key=natural_key)
+    """The files that these files, folders and patterns stand for, in natural order.
+
+    A list keeps its own order where its names differ by more than numbers, as in [morning.mp4, afternoon.mp4].
+    """
+    files = [file for source in sources for file in sorted(_expand(source.absolute()), key=natural_key)]
+    files = list(dict.fromkeys(files))
+    if len({tuple(natural_key(file)[::2]) for file in files}) == 1:
+        files.sort(key=natural_key)
     if len({is_image(file) for file in files}) > 1:
         raise InputError(f"{sources[0]} mixes videos and images: give one camera's videos, or its images")
     return files
+
+
+def lacks_timestamps(sources: Sequence[Path]) -> bool:
+    """Whether these are images or, by their suffix, bare streams."""
+    return any(is_image(file) or file.suffix.lower() in BARE_SUFFIXES for file in expand(sources))
 
 
 def _expand(source: Path) -> list[Path]:
@@ -43,10 +57,11 @@ def _expand(source: Path) -> list[Path]:
     if source.is_dir():
         folder = source / "img1" if (source / "img1").is_dir() else source  # a MOTChallenge sequence
         found = list(folder.iterdir())
-    elif glob.has_magic(str(source)):
-        found = [Path(name) for name in glob.glob(str(source))]  # noqa: PTH207 (Path.glob refuses absolute patterns)
     elif source.exists():
         raise InputError(f"{source} is not a regular file: give a recording on disk")
+    elif glob.has_magic(str(source)):
+        root = next(parent for parent in source.parents if parent.is_dir())  # its own name may have [brackets]
+        found = [root / name for name in glob.glob(str(source.relative_to(root)), root_dir=root, recursive=True)]  # noqa: PTH207
     else:
         raise InputError(f"{source} does not exist: check the path")
     found = [file for file in found if file.is_file() and not file.name.startswith(".")]
@@ -58,7 +73,7 @@ def _expand(source: Path) -> list[Path]:
 
 def camera_names(sources: Sequence[Path]) -> list[str]:
     """Each source's stem; where stems clash, with as many of its folders in front as tell them apart."""
-    absolute = [source.absolute() for source in sources]
+    absolute = [Path(os.path.normpath(source.absolute())) for source in sources]
     for source, count in Counter(absolute).items():
         if count > 1:
             raise InputError(f"{source} is given twice: name each camera once")
@@ -66,12 +81,9 @@ def camera_names(sources: Sequence[Path]) -> list[str]:
     names = [own[-1] for own in pieces]
     for depth in range(2, max(map(len, pieces), default=0) + 1):
         uses = Counter(names)
-        unique_folders = [
-            sum(other[:-1] == own[:-1] and other[-1] == own[-1] for other in pieces) == 1 for own in pieces
-        ]
         names = [
-            "-".join(own[-depth:]) if uses[name] > 1 and apart else name
-            for name, own, apart in zip(names, pieces, unique_folders, strict=True)
+            "-".join(own[-depth:]) if uses[name] > 1 and pieces.count(own) == 1 else name
+            for name, own in zip(names, pieces, strict=True)
         ]
     uses = Counter(names)
     return [name if uses[name] == 1 else f"{name}-{number}" for number, name in enumerate(names, 1)]
@@ -79,9 +91,9 @@ def camera_names(sources: Sequence[Path]) -> list[str]:
 
 def _name_pieces(source: Path) -> list[str]:
     if source.is_dir():
-        return list(source.resolve().parts[1:]) or ["camera"]
+        return list(source.parts[1:]) or ["camera"]
     stem = source.stem if source.exists() else re.split(r"[*?\[]", source.stem)[0].rstrip("_-. ")
-    return [*source.parent.parts[1:], *([stem] if stem else [])] or ["camera"]
+    return [*(part for part in source.parent.parts[1:] if part.strip("*")), *filter(None, [stem])] or ["camera"]
 
 
 def fingerprint(files: Sequence[Path]) -> str:

@@ -1,0 +1,90 @@
+"""What a run has to observe: each camera's chunks as jobs, in a folder named after all that they depend on."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from widearea.errors import InputError
+from widearea.files import digest, write_atomically
+from widearea.pipeline.inputs import CameraInput, Schedule
+from widearea.pipeline.models import Models
+from widearea.pipeline.observe import ChunkJob
+from widearea.store import OBSERVED, Chunk, write_table
+from widearea.times import format_seconds
+from widearea.video.clock import SharedClock
+
+
+@dataclass(frozen=True)
+class CameraPlan:
+    schedule: Schedule
+    chunks: list[np.ndarray]  # the pictures of each job, without its run-in
+    end: float  # --to, in seconds from the camera's first picture
+    folder: Path
+    jobs: list[ChunkJob]
+
+    def prepare_folder(self, keep_pictures: bool) -> None:
+        self.folder.parent.mkdir(mode=0o700, exist_ok=True)
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        write_table(self.folder / "timeline.parquet", self.schedule.timeline())
+        if keep_pictures and self.schedule.camera.first_picture is not None:
+            write_atomically(self.folder / "still.jpg", self.schedule.camera.first_picture)
+
+
+def plan_cameras(folder: Path, inputs: list[CameraInput], clock: SharedClock, models: Models) -> list[CameraPlan]:
+    """Index each camera and cut it into jobs. Nothing is written, so an error here costs the run folder nothing."""
+    settings = models.settings
+    start = -math.inf if settings.start is None else clock.seconds(settings.start)
+    end = math.inf if settings.end is None else clock.seconds(settings.end)
+    if end <= start:
+        raise InputError(f"--to is {format_seconds(end)} and --from is {format_seconds(start)}: --to must be later")
+    plans = []
+    for camera in inputs:
+        offset, part_starts = clock.offsets[camera.name], clock.part_starts[camera.name]
+        schedule = Schedule(camera, part_starts)
+        chunks = schedule.chunks(start - offset, end - offset)
+        own_folder = folder / OBSERVED / _observation_key(schedule, part_starts, models)
+        jobs = [_job(schedule, pictures, own_folder, models) for pictures in chunks]
+        plans.append(CameraPlan(schedule, chunks, end - offset, own_folder, jobs))
+    if not any(plan.jobs for plan in plans):
+        last = max(plan.schedule.pictures["time"][-1] + clock.offsets[plan.schedule.camera.name] for plan in plans)
+        span = f"{format_seconds(min(clock.offsets.values()))} to {format_seconds(last)}"
+        raise InputError(f"no footage lies between --from and --to: the cameras run from {span} on the shared clock")
+    return plans
+
+
+def _observation_key(schedule: Schedule, part_starts: list[float] | None, models: Models) -> str:
+    """Changes with everything that the camera's detections and tubes depend on, and with nothing else."""
+    settings, camera = models.settings, schedule.camera
+    content = camera.fingerprint, [part.checksum for part in schedule.footage.parts] if schedule.footage else None
+    footage = camera.name, content, camera.size, camera.fps, part_starts, camera.settings.ignore
+    if camera.given is None:
+        boxes: list[object] = [
+            models.detector.fingerprint,
+            models.device,
+            settings.detect.model_dump(exclude={"model"}),
+        ]
+    else:
+        boxes = [bool(camera.settings.tracks), settings.detect.min_score]
+    return digest(footage, boxes, settings.sort.model_dump(), settings.reid.interval, settings.reid.min_visible)
+
+
+def _job(schedule: Schedule, pictures: np.ndarray, folder: Path, models: Models) -> ChunkJob:
+    camera, (first, last) = schedule.camera, pictures["frame"][[0, -1]].tolist()
+    passage = schedule.passage(pictures, models.detector.run_in if camera.given is None else 0)
+    given = camera.given
+    if given is not None:
+        low, high = given["frame"].search_sorted(pl.Series([passage.pictures["frame"][0], last + 1]))
+        given = given[low:high]
+    return ChunkJob(
+        files=Chunk(folder, f"{first:08}-{last:08}"),
+        passage=passage,
+        first_frame=first,
+        settings=models.settings,
+        ignore=[np.array(polygon) for polygon in camera.settings.ignore],
+        given=given,
+        given_tracks=camera.settings.tracks is not None,
+        encoder_key=digest(models.encoder.fingerprint) if camera.files else "",
+    )
