@@ -104,8 +104,11 @@ class Detect(Section):
     min_rate: Positive = Field(2.0, description="Detections a second while people are in view and hardly move.")
     max_rate: Positive = Field(8.0, description="Detections a second at most.")
     step: Positive = Field(0.12, description="Body heights that the fastest person may move between detections.")
-    person_pixels: Positive = Field(
-        56, description="Pictures are scaled down until the small people in them are about this many pixels tall."
+    min_person_pixels: Positive = Field(
+        32, description="The detector gets more than 640 pixels a side if people would otherwise be shorter than this."
+    )
+    ample_person_pixels: Positive = Field(
+        96, description="It gets fewer than 640 while everyone stays at least this tall."
     )
     survey_interval: Positive = Field(
         5.0, description="Seconds between looks at high resolution, for distant people and in a still scene."
@@ -139,12 +142,13 @@ class Link(Section):
     max_speed: Positive = Field(3.0, description="Stage 1's gate, in body heights a second.")
     min_seconds: Seconds = Field(0.4, description="A track needs this many seconds of confident detections.")
     min_quality: Share = Field(0.7, description="A track's better scores must reach this share of its camera's usual.")
-    smoothing: Seconds = Field(0.25, description="Seconds over which boxes are smoothed; 0 keeps them as detected.")
+    smoothing: Seconds = Field(0.3, description="Seconds over which boxes are smoothed; 0 keeps them as detected.")
     costs: Annotated[Literal["learned", "paper", "paper-sqrt"], Word] = Field(
         "learned", description="Likelihood ratios learned from the footage, or either reading of the paper's costs."
     )
     normalise: bool = Field(True, description="Subtract each camera's mean embedding.")
     learn_routes: bool = Field(True, description="Learn the camera graph, its zones and its transit times.")
+    learn_pace: bool = Field(True, description="With the routes, learn how walking pace predicts transit time.")
     split_tubes: bool = Field(True, description="Split a tube where its appearance shows a switch.")
 
 

@@ -10,7 +10,7 @@ from widearea.settings import Detect
 from widearea.video.frame import Frame, Size, fitted
 
 LONG_SIDES = (320, 448, 640, 896, 1280, 1920, 2560)  # few, since each is compiled separately
-EMPTY_LONG_SIDE = 640
+USUAL_LONG_SIDE = 640
 SURVEY_LONG_SIDE = 1280  # or half the picture's, if that is more
 THUMBNAIL_LONG_SIDE = 240
 CONFIDENT = 0.5
@@ -57,9 +57,13 @@ class Watcher:
         while self._heights and self._heights[0][0] < time - 1.5 * self._settings.survey_interval:
             self._heights.popleft()
         if not self._heights:
-            return EMPTY_LONG_SIDE
+            return USUAL_LONG_SIDE
         smallest = min(height for _, height in self._heights)
-        wanted = max(self._size) * self._settings.person_pixels / smallest
+        needed, ample = (
+            max(self._size) * pixels / smallest
+            for pixels in (self._settings.min_person_pixels, self._settings.ample_person_pixels)
+        )
+        wanted = max(needed, min(ample, USUAL_LONG_SIDE))
         return min([side for side in LONG_SIDES if side >= wanted] + [self._survey_side])
 
 

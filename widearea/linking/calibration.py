@@ -8,6 +8,7 @@ from widearea.linking.candidates import PER_TRACK, Arcs, Gates, propose
 from widearea.linking.flow import link_probabilities
 from widearea.linking.likeness import Likeness
 from widearea.linking.network import NetworkTracks
+from widearea.linking.pace import pace_evidence, paces
 from widearea.linking.pairs import coexisting, pair_distances
 from widearea.linking.tracks import reliability
 from widearea.linking.traffic import Traffic
@@ -39,7 +40,7 @@ def calibrate(tracks: NetworkTracks, zones: Zones, gates: Gates, link: Link, def
     prior = Likeness.around(default_emax).with_strangers(_stranger_distances(tracks))
     across = within = prior.with_same(np.empty(0))
     preference = np.zeros(gates.longest.shape)
-    trust = reliability(tracks.weights)
+    trust, pace = reliability(tracks.weights), paces(tracks, zones)
     for _ in range(2):  # among many cameras, the first pass shows where to look for candidates
         arcs = propose(tracks, gates, preference)
         traffic = Traffic(tracks, zones, gates, arcs)
@@ -52,7 +53,10 @@ def calibrate(tracks: NetworkTracks, zones: Zones, gates: Gates, link: Link, def
             if iteration < ITERATIONS:
                 across = prior.with_same(arcs.distance, belief * arc_trust * ~same_camera)
                 within = prior.with_same(arcs.distance, belief * arc_trust * same_camera)
-                timing = traffic.log_odds(belief) if link.learn_routes else timing
+                if link.learn_routes:
+                    timing = traffic.log_odds(belief)
+                if link.learn_routes and link.learn_pace and iteration >= 2:
+                    timing += pace_evidence(tracks, pace, arcs, belief)
         if not link.learn_routes or len(tracks.cameras) <= 2 or np.bincount(arcs.head).max(initial=0) < PER_TRACK:
             break
         cosine_deviation = prior.strangers.deviation * prior.strangers.mean

@@ -9,7 +9,7 @@ from widearea.boxes import centres
 from widearea.linking.pairs import group_sums
 from widearea.reid.encoder import unit
 
-MEMORY = 0.7  # seconds over which a fragment's first or last motion is fitted
+MEMORY = 1.0  # seconds over which a fragment's first or last motion is fitted
 POSITION_NOISE = 0.05  # body heights, for a whole and confident detection
 SPEED_PRIOR = np.array([0.6, 0.25])  # body heights a second, in x and y
 

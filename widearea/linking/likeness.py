@@ -9,6 +9,7 @@ import numpy as np
 GRID = np.linspace(0, 2, 401)
 PRIOR_PAIRS = 4.0  # the weight of the encoder's defaults against the footage
 LOOKALIKES = 0.04  # the share of strangers in a wider tail
+POOLING = 0.15
 CLONES = 2e-5  # the share that appearance cannot tell apart at all
 
 
@@ -69,3 +70,9 @@ class Likeness:
         same = self.same.density(np.maximum(GRID, self.same.mean))
         strangers = (1 - LOOKALIKES) * self.strangers.density(near) + LOOKALIKES * tail.density(near)
         return np.minimum.accumulate(same / (strangers + CLONES * same + 1e-300))
+
+
+def as_single_crops(distances: np.ndarray, first_weights: np.ndarray, second_weights: np.ndarray) -> np.ndarray:
+    """Pooling averages pose away and so shortens every distance. This gives back what it took, on average."""
+    noise = (1 / np.maximum(first_weights, 1) + 1 / np.maximum(second_weights, 1)) / 2
+    return distances * (1 + POOLING * (1 - noise))

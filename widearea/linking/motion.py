@@ -8,9 +8,8 @@ from widearea.linking.pairs import ranges
 
 TURNING = np.array([0.25, 0.12])  # change of velocity in x and y: body heights a second, per root of a second
 BEND_SECONDS = 0.6
-BEND_GAIN = 1.0
 JITTER = np.array([0.04, 0.05])  # body heights by which a partly hidden person's box is off
-HEIGHT_NOISE, HEIGHT_DRIFT = 0.1, 0.05  # of the log height; the drift is per second
+HEIGHT_NOISE, HEIGHT_DRIFT = 0.13, 0.05  # of the log height; the drift is per second
 HIDDEN = 0.5  # the share of a person that must be covered to explain a missed detection
 TAILS = 4.0  # degrees of freedom of Student's t
 
@@ -32,7 +31,7 @@ def measured_turning(fragments: Fragments) -> np.ndarray:
     around = clock[inner] + BEND_SECONDS * np.array([[-1], [0], [1]])
     bends = np.array([[1, -2, 1] @ np.interp(around, clock, axis) for axis in centres(seen.boxes[rows]).T])
     typical = np.quantile(np.abs(bends) / seen.boxes[rows[inner], 3], 0.68, axis=1) / np.sqrt(2 / 3 * BEND_SECONDS**3)
-    return np.maximum(BEND_GAIN * typical, TURNING)
+    return np.maximum(typical, TURNING)
 
 
 def motion_evidence(fragments: Fragments, tails: np.ndarray, heads: np.ndarray, turning: np.ndarray) -> np.ndarray:

@@ -3,12 +3,10 @@
 import numpy as np
 
 from widearea.linking.fragments import Fragments
-from widearea.linking.likeness import Likeness
+from widearea.linking.likeness import Likeness, as_single_crops
 from widearea.reid.encoder import distance, unit
 
-WINDOW = 3  # crops compared on either side
-SPLIT_EVIDENCE = 1.0  # a needless cut costs little, since stage 2 rejoins it
-BLOCK = 8192
+BLOCK = 1024
 
 
 def steps_in_appearance(fragments: Fragments, window: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -19,26 +17,33 @@ def steps_in_appearance(fragments: Fragments, window: int) -> tuple[np.ndarray, 
     owners = owners[order]
     places = np.flatnonzero(owners[1:] == owners[:-1])
 
-    def pooled(at: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    def pooled(at: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         near = np.clip(at[:, None] + offsets, 0, len(order) - 1)
         weights = seen.crop_weights[order[near]] * (owners[near] == owners[at, None]) * (near == at[:, None] + offsets)
-        return unit(np.einsum("ij,ijk->ik", weights.astype(np.float32), seen.crop_vectors[order[near]]))
+        return unit(np.einsum("ij,ijk->ik", weights.astype(np.float32), seen.crop_vectors[order[near]])), weights.sum(
+            axis=1
+        )
 
-    steps = np.arange(window)
-    blocks = np.array_split(places, len(places) // BLOCK + 1)
-    similarity = np.concatenate([(pooled(at, -steps) * pooled(at, 1 + steps)).sum(axis=1) for at in blocks])
-    return seen.crop_rows[order[places]], seen.crop_rows[order[places + 1]], distance(similarity)
+    def step(at: np.ndarray) -> np.ndarray:
+        (before, before_weight), (after, after_weight) = (
+            pooled(at, -np.arange(window)),
+            pooled(at, 1 + np.arange(window)),
+        )
+        return as_single_crops(distance((before * after).sum(axis=1)), before_weight, after_weight)
+
+    distances = np.concatenate([step(at) for at in np.array_split(places, len(places) // BLOCK + 1)])
+    return seen.crop_rows[order[places]], seen.crop_rows[order[places + 1]], distances
 
 
-def split_at_switches(fragments: Fragments, likeness: Likeness) -> Fragments:
+def split_at_switches(fragments: Fragments, likeness: Likeness, window: int, split_below: float) -> Fragments:
     seen = fragments.sightings
-    before, after, wide = steps_in_appearance(fragments, WINDOW)
+    before, after, wide = steps_in_appearance(fragments, window)
     narrow = steps_in_appearance(fragments, 1)[2]
     change, owner = np.r_[0, wide + narrow, 0], np.r_[-1, fragments.labels[before], -1]
     peak = np.ones(len(before), bool)
     for neighbour in (slice(None, -2), slice(2, None)):
         peak &= (owner[neighbour] != owner[1:-1]) | (change[1:-1] >= change[neighbour])
-    switched = peak & (likeness.evidence(np.maximum(wide, (wide + narrow) / 2)) < SPLIT_EVIDENCE)
+    switched = peak & (likeness.evidence(np.maximum(wide, (wide + narrow) / 2)) < split_below)
     order = fragments.in_turn
     place = np.zeros(len(seen.time), int)
     place[order] = np.arange(len(order))

@@ -4,7 +4,7 @@ import numpy as np
 
 from widearea.linking.flow import best_links, paper_cost, path_labels
 from widearea.linking.fragments import Fragments, Sightings
-from widearea.linking.likeness import Likeness
+from widearea.linking.likeness import Likeness, as_single_crops
 from widearea.linking.motion import exposure, line_errors, measured_turning, motion_evidence
 from widearea.linking.pairs import coexisting, pair_distances, ranges
 from widearea.linking.switches import split_at_switches, steps_in_appearance
@@ -14,12 +14,18 @@ from widearea.settings import Link, Settings
 # Rounds of (share of the longest gap, log odds needed). Sure links go first: they lengthen the tracklets, whose
 # motion and pooled appearance then decide the doubtful ones.
 ROUNDS = ((0.1, 7.0), (0.3, 6.0), (1.0, 6.0), (0.1, 3.0), (0.3, 3.0), (1.0, 3.0), (0.3, 0.0), (1.0, 0.0))
-PRIOR = -0.5  # log odds of a continuation against a newcomer, at unit density
+OVERLAP = 3.0  # seconds for which a tracklet may outlast the start of the next, on a second box or another person
+OVERLAP_COST, OVERLAP_RATE = 1.0, 0.5
+REPEATS = 4
+BLANK = 1.0  # clear crops
+SPLITS = ((3, 3.0), (8, 0.0))  # (crops compared, log odds below which to cut): for tubes, then again for tracks
+PRIOR = -0.8  # log odds of a continuation against a newcomer, at unit density
 GAP_COST = 0.5  # per second
-EXPOSED_COST = 1.0  # more, per root of a second, while nobody hides the person
-APPEARANCE_CAP = 6.0
+EXPOSED_COST = 2.0  # more, per root of a second, while nobody hides the person
+APPEARANCE_CAP = 6.5
 MIN_MOTION = -9.0  # no likeness excuses a move less likely than this
 COVERAGE = 0.5
+DOUBT, DOUBT_FALL = 0.5, 3.0
 ARCS_AT_ONCE = 200_000
 
 
@@ -28,13 +34,47 @@ def link_camera(sightings: Sightings, settings: Settings, default_emax: float) -
     link = settings.link
     fragments = link_tracklets(sightings, settings)
     likeness = likeness_within(fragments, default_emax)
-    if link.split_tubes:
-        fragments = split_at_switches(fragments, likeness)
-    for share, needed in ROUNDS if link.costs == "learned" else ((0.2, 0.0), (1.0, 0.0)):
-        tails, heads, gains = _arcs(fragments, share * link.track_tmax, likeness, link, default_emax)
-        chosen = best_links(tails, heads, np.where(gains > needed, gains - needed / 2, 0))
-        fragments = fragments.relabelled(path_labels(fragments.count, tails[chosen], heads[chosen]))
+    rounds = ROUNDS if link.costs == "learned" else ((0.2, 0.0), (1.0, 0.0))
+    for window, split_below in SPLITS if link.split_tubes and len(sightings.crop_rows) else [(0, 0.0)]:
+        if window:
+            fragments = split_at_switches(fragments, likeness, window, split_below)
+        turning = measured_turning(fragments)
+        for share, needed in rounds:
+            for _ in range(REPEATS):
+                tails, heads, gains = _arcs(fragments, share * link.track_tmax, likeness, turning, link, default_emax)
+                chosen = best_links(tails, heads, np.where(gains > needed, gains - needed / 2, 0))
+                checked = chosen[~_unchecked(fragments, tails[chosen], heads[chosen], gains[chosen])]
+                fragments = _joined(fragments, tails[checked], heads[checked])
+                if len(checked) == len(chosen):
+                    break
+        rounds = rounds[-2:]
     return fragments.relabelled(np.where(_are_people(fragments, link), np.arange(fragments.count), -1))
+
+
+def _joined(fragments: Fragments, tails: np.ndarray, heads: np.ndarray) -> Fragments:
+    """Follow the links. Where two linked tracklets overlap, the one that is seen worse gives way."""
+    seen, labels = fragments.sightings, fragments.labels
+    since, until = np.full(fragments.count + 1, -np.inf), np.full(fragments.count + 1, np.inf)
+    since[heads], until[tails] = fragments.end[tails], fragments.start[heads]
+    early, late = seen.time <= since[labels], seen.time >= until[labels]
+    head_wins = fragments.total(seen.trust * early)[heads] >= fragments.total(seen.trust * late)[tails]
+    since[heads[head_wins]], until[tails[~head_wins]] = -np.inf, np.inf
+    kept = (seen.time > since[labels]) & (seen.time < until[labels])
+    joined = np.where(kept, np.r_[path_labels(fragments.count, tails, heads), -1][labels], -1)
+    # Tracklets that overlap across a short one between them could still give one person two boxes in a frame.
+    alone = np.zeros(len(joined), bool)
+    alone[np.unique(joined * len(joined) + seen.look, return_index=True)[1]] = True
+    return Fragments(seen, np.where(alone, joined, -1))
+
+
+def _unchecked(fragments: Fragments, tails: np.ndarray, heads: np.ndarray, gains: np.ndarray) -> np.ndarray:
+    """A tracklet with hardly a crop could join two strangers unnoticed, so the weaker of its two links must wait."""
+    if not len(fragments.sightings.crop_rows):
+        return np.zeros(len(gains), bool)
+    gain_in, gain_out = np.zeros((2, fragments.count))
+    gain_in[heads], gain_out[tails] = gains, gains
+    blank = fragments.appearance[1] < BLANK
+    return (blank[heads] & (gain_out[heads] > gains)) | (blank[tails] & (gain_in[tails] >= gains))
 
 
 def _are_people(tracks: Fragments, link: Link) -> np.ndarray:
@@ -63,26 +103,31 @@ def likeness_within(fragments: Fragments, default_emax: float) -> Likeness:
 
 def reliability(weights: np.ndarray) -> np.ndarray:
     """The chance that an embedding pooled from this many clear crops shows the right person."""
-    return np.where(weights > 0, 0.997 - 0.5 * np.exp(-2.0 * weights), 0)
+    return np.where(weights > 0, 1 - DOUBT / (1 + weights) ** DOUBT_FALL, 0)
 
 
 def _arcs(
-    fragments: Fragments, longest: float, likeness: Likeness, link: Link, default_emax: float
+    fragments: Fragments, longest: float, likeness: Likeness, turning: np.ndarray, link: Link, default_emax: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The links worth making across gaps up to `longest`, and what each gains."""
-    low, high = (np.searchsorted(fragments.start, fragments.end + gap, "right") for gap in (0, longest))
+    overlap = min(OVERLAP, longest) if link.costs == "learned" else 0
+    low, high = (np.searchsorted(fragments.start, fragments.end + gap, "right") for gap in (-overlap, longest))
+    low = np.maximum(low, np.searchsorted(fragments.start, fragments.start, "right"))
     vectors, weights = fragments.appearance
-    turning, found = measured_turning(fragments), []
+    found = []
     for block in np.array_split(np.arange(fragments.count), (high - low).sum() // ARCS_AT_ONCE + 1):
         tails, heads = ranges(low[block], high[block])
         tails = block[tails]
         motion = motion_evidence(fragments, tails, heads, turning)
-        tails, heads, motion = (values[motion > MIN_MOTION] for values in (tails, heads, motion))
+        possible = (motion > MIN_MOTION) & (fragments.end[heads] > fragments.end[tails])
+        tails, heads, motion = (values[possible] for values in (tails, heads, motion))
         gap, distances = fragments.start[heads] - fragments.end[tails], pair_distances(vectors, tails, heads)
         if link.costs == "learned":
+            distances = as_single_crops(distances, weights[tails], weights[heads])
             looks = likeness.evidence(distances, reliability(weights[tails]) * reliability(weights[heads]))
-            gains = PRIOR + motion + np.minimum(looks, APPEARANCE_CAP) - GAP_COST * gap
-            hopeful = np.flatnonzero(gains > 0)
+            gains = PRIOR + motion + np.minimum(looks, APPEARANCE_CAP) - GAP_COST * np.abs(gap)
+            gains -= (gap <= 0) * (OVERLAP_COST - OVERLAP_RATE * gap)
+            hopeful = np.flatnonzero((gains > 0) & (gap > 0))
             gains[hopeful] -= EXPOSED_COST * np.sqrt(gap[hopeful]) * exposure(fragments, tails[hopeful], heads[hopeful])
         else:
             distances = np.where((weights[tails] > 0) & (weights[heads] > 0), distances, default_emax)

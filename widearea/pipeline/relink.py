@@ -15,6 +15,7 @@ from widearea.linking.candidates import CLOCK_SLACK
 from widearea.linking.corrections import Correction, Corrections, combined, read_corrections
 from widearea.linking.learned_routes import learned_routes
 from widearea.pipeline.run_tables import linked
+from widearea.reporting.page import write_report
 from widearea.settings import Settings
 from widearea.sitefile import PathLike, merge, resolve
 from widearea.store import CORRECTIONS, Run, locked, write_manifest, write_table
@@ -79,7 +80,9 @@ def link_folder(run: Run, settings: Settings, corrections_file: Path | None = No
     write_atomically(run.folder / "routes.yaml", ROUTES_HEADING + routes_text)
     timings = manifest["timings"] | {"link": round(time.perf_counter() - began, 2)}
     write_manifest(run.folder, manifest | {"status": "complete", "timings": timings})
-    return Run(run.folder)
+    finished = Run(run.folder)
+    write_report(finished)
+    return finished
 
 
 def counts(appearances: pl.DataFrame, links: pl.DataFrame) -> dict[str, Any]:

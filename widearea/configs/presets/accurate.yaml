@@ -4,6 +4,7 @@ detect:
   max_rate: 12
   min_rate: 4
   step: 0.07
-  person_pixels: 80
+  min_person_pixels: 44
+  ample_person_pixels: 160
 reid:
   interval: 1
