@@ -48,7 +48,7 @@ def test_a_translated_encoder_agrees_with_openvino(shared, weights, number, tmp_
     assert cosines(translate(graph).half()(pictures.half()).float(), expected[:1]).min() >= 0.999
 
 
-def test_an_untranslatable_or_damaged_graph_is_refused(tmp_path):
+def test_an_untranslatable_or_damaged_graph_is_refused(tmp_path, capfd):
     pictures = opset13.parameter([1, 3, 8, 8], np.float32)
     ov.save_model(ov.Model([opset13.cosh(pictures)], [pictures]), tmp_path / "net.xml")
     with pytest.raises(InputError, match=r"Cosh.*--device cpu"):
@@ -56,6 +56,7 @@ def test_an_untranslatable_or_damaged_graph_is_refused(tmp_path):
     (tmp_path / "net.xml").write_text("<net")
     with pytest.raises(InputError, match=r"net\.xml"):
         translate(tmp_path / "net.xml")
+    assert capfd.readouterr().err == ""
 
 
 def test_osnet_recognises_people(shared, weights):

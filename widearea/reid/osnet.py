@@ -130,5 +130,5 @@ def _read(path: Path) -> Any:
             return torch.load(path, map_location="cpu", weights_only=True)
     except (pickle.UnpicklingError, SafetensorError, RuntimeError, OSError, EOFError, LookupError, ValueError) as error:
         raise InputError(
-            f"{path} is damaged or holds more than weights: copy it again, or save its state dict"
+            f"{path} is damaged, or holds more than weights: copy it again, or give an encoder such as osnet_x1_0"
         ) from error

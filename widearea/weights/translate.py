@@ -12,6 +12,7 @@ from torch import fx, nn
 from torch.nn import functional
 
 from widearea.errors import InputError
+from widearea.weights.ir import read_graph
 
 ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "Add": operator.add,
@@ -24,11 +25,8 @@ ELEMENTWISE: dict[str, Callable[..., Any]] = {
 
 def translate(xml_path: str | Path) -> nn.Module:
     """The graph's first output as a function of its input, for any batch size."""
-    try:
-        model = ov.Core().read_model(xml_path)
-        model.reshape([1, *model.input().partial_shape[1:]])
-    except RuntimeError as error:
-        raise InputError(f"{xml_path} is not a whole OpenVINO model: copy its .xml and .bin again") from error
+    model = read_graph(xml_path)
+    model.reshape([1, *model.input().partial_shape[1:]])
     translation = Translation()
     for operation in model.get_ordered_ops():
         try:
