@@ -1,5 +1,6 @@
 """The run folder: its layout, and reading it."""
 
+import io
 import json
 import os
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from widearea.boxes import BOX
 from widearea.errors import InputError, suggestion
-from widearea.files import PARTIAL_PREFIX, atomic, write_atomically
+from widearea.files import PARTIAL_PREFIX, write_atomically
 from widearea.settings import Settings
 
 FORMAT = 1
@@ -189,8 +190,9 @@ def read_table(path: Path) -> pl.DataFrame:
 
 
 def write_table(path: Path, table: pl.DataFrame) -> None:
-    with atomic(path) as partial, partial.open("wb") as file:
-        table.write_parquet(file)
+    content = io.BytesIO()  # polars would report a full disk as a fault of the table
+    table.write_parquet(content)
+    write_atomically(path, content.getbuffer())
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
