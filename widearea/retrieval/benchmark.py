@@ -15,6 +15,7 @@ from widearea.plots import save_line_plot
 from widearea.reid.encoder import Encoder
 from widearea.reid.loading import EncoderChoice, load_encoder
 from widearea.retrieval.ranking_metrics import Accuracy, Summary, measure, summarise
+from widearea.retrieval.search_steps import methods, step_summaries
 from widearea.retrieval.track_scores import METRICS, embed_tracks, score_trials
 from widearea.settings import Reid
 
@@ -53,11 +54,15 @@ def eval_reid(
     probe_frames: int | None = None,
     gallery_frames: int | None = None,
     device: str = "auto",
+    steps: bool = False,
+    phis: Sequence[float] = (),
+    second_encoder: EncoderChoice | None = None,
 ) -> ReidReport:
     """CMC and mAP of each encoder on a data set's test people, with their spread over the splits.
 
     An encoder from `train` is scored only on splits whose test people it never saw. `{split}` in a file's name stands
     for the split's number. `probe_frames` keeps a probe's first frames, and `gallery_frames` a gallery track's last.
+    `steps` scores tube search instead: after each of its steps, and with all of them at each of `phis`.
     """
     if metric not in METRICS:
         raise InputError(f"metric is {metric!r}: {suggestion(metric, METRICS)}")
@@ -65,14 +70,19 @@ def eval_reid(
     for key, length in lengths.items():
         if length is not None and length < 1:
             raise InputError(f"{key} is {length}: give 1 or more")
+    compared = methods(steps, phis, second_encoder is not None, metric)
     data_set = load_reid_set(Path(data), Path(split_files) if split_files else None)
     chosen = testable_splits(data_set, splits)
+    second_plan = encoders_for_splits(second_encoder, chosen, device, every_split=True)[1] if second_encoder else []
     results = []
     for choice in encoders if isinstance(encoders, Sequence) and not isinstance(encoders, str) else [encoders]:
         name, plan = encoders_for_splits(choice, chosen, device, every_split=bool(splits))
+        plan = [(own, [_shortened(split, probe_frames, gallery_frames) for split in fair]) for own, fair in plan]
+        if compared:
+            results += step_summaries(name, plan, clip_length, compared, second_plan)
+            continue
         by_split: dict[int, list[Accuracy]] = {}
         for encoder, unseen in plan:
-            unseen = [_shortened(split, probe_frames, gallery_frames) for split in unseen]
             needed = [track for split in unseen for track in split.test + (split.train if metric == "xqda" else [])]
             embeddings = embed_tracks(encoder, needed, clip_length)
             for split in unseen:

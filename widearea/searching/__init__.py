@@ -1,0 +1,1 @@
+"""Finding a person among the tracks of finished runs."""
