@@ -29,3 +29,11 @@ def weights(shared, monkeypatch):
     folder = shared / "data/weights"
     monkeypatch.setenv("WIDEAREA_MODELS", str(folder))
     return folder
+
+
+@pytest.fixture
+def walkers(tmp_path):
+    """gate.mp4 and yard.mp4 of tests/walkers.py."""
+    from tests.walkers import PASSAGES, film
+
+    return [film(tmp_path / f"{camera}.mp4") for camera in PASSAGES]

@@ -47,6 +47,12 @@ def counting(count, first=1, size=(64, 48)):
     return (numbered(number, size) for number in range(first, first + count))
 
 
+def grainy(pictures):
+    """Pictures that take kilobytes, as real ones do."""
+    random = np.random.default_rng(0)
+    return (picture + random.integers(0, 45, picture.shape, np.uint8) for picture in pictures)
+
+
 def record(path, pictures, fps=10, codec="h264", *, times=None, pixels=None, before=None, prepare=None, **muxing):
     """Encode BGR pictures into the container that the suffix names.
 

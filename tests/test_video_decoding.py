@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.field_pictures import record_fields
-from tests.recorders import counting, number_of, numbered, record, scheduled, shown
+from tests.recorders import counting, grainy, number_of, numbered, record, scheduled, shown
 from widearea.errors import InputError
 from widearea.pipeline import inputs
 from widearea.video import packets, recording
@@ -63,6 +63,18 @@ def test_a_program_stream_named_mp4_as_recorders_export_it(tmp_path, codec):
     assert_intact(scheduled(path), 330, 5, tolerance=0.21)
 
 
+def test_h265_in_avi(tmp_path):
+    bare = record(tmp_path / "a.h265", counting(330), 5, "h265-open")
+    with av.open(str(bare)) as original, av.open(str(path := tmp_path / "a.avi"), "w") as copy:
+        stream = copy.add_mux_stream("h264", 5, width=64, height=48)  # PyAV refuses H.265, so the tag is changed below
+        stream.time_base = Fraction(1, 5)
+        for index, packet in enumerate(packet for packet in original.demux() if packet.size):
+            packet.stream, packet.time_base, packet.pts, packet.dts = stream, Fraction(1, 5), index, index
+            copy.mux(packet)
+    path.write_bytes(path.read_bytes().replace(b"H264", b"HEVC"))
+    assert_intact(scheduled(path), 330, 5)
+
+
 @pytest.mark.parametrize("stamp_both", [True, False])
 def test_two_fields_in_separate_packets_are_one_picture(tmp_path, monkeypatch, stamp_both):
     monkeypatch.setattr(inputs, "CHUNK_SECONDS", 1.3)
@@ -77,12 +89,6 @@ def test_late_chunks_cost_no_more_than_early_ones(tmp_path, monkeypatch, suffix)
     monkeypatch.setattr(packets, "demuxed", lambda *opened: (read.append(0) or own for own in demuxed(*opened)))
     assert shown(schedule, start=85, end=86) == {number: number for number in range(851, 861)}
     assert len(read) < 200
-
-
-def grainy(pictures):
-    """Pictures that take kilobytes, as real ones do."""
-    random = np.random.default_rng(0)
-    return (picture + random.integers(0, 45, picture.shape, np.uint8) for picture in pictures)
 
 
 @pytest.mark.parametrize(

@@ -109,3 +109,9 @@ def test_any_timestamps_give_rising_times_and_numbers(packets):
     seconds = elapsed(stamps[order], 1)
     assert (np.diff(seconds) > 0).all()
     assert (np.diff(picture_numbers(seconds)) > 0).all()
+
+
+def test_pictures_that_an_edit_list_trims_are_neither_shown_nor_lost(tmp_path):
+    schedule = recorded(tmp_path, "h264.mp4", range(1, 341), (np.arange(340) - 7) / 5)
+    assert shown(schedule) == {number: number + 7 for number in range(1, 334)}
+    assert schedule.footage.missing == []

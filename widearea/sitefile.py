@@ -86,7 +86,7 @@ def _camera_entries(cameras: Cameras, folder: Path) -> dict[str, dict[str, Any]]
     def anchored(value: Any) -> Any:
         if isinstance(value, list | tuple):
             return [anchored(item) for item in value]
-        return (folder / Path(value).expanduser()).absolute() if isinstance(value, str | os.PathLike) else value
+        return _path(value, folder) if isinstance(value, str | os.PathLike) else value
 
     def entry(item: Any) -> dict[str, Any]:
         given = dict(item) if isinstance(item, Mapping) else {} if item is None else {"source": item}
@@ -100,6 +100,10 @@ def _camera_entries(cameras: Cameras, folder: Path) -> dict[str, dict[str, Any]]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"two cameras are called {repeated[0]!r}: give each its own name")
     return dict(zip(names, entries, strict=True))
+
+
+def _path(typed: PathLike, folder: Path) -> Path:
+    return (folder / os.path.expanduser(typed)).absolute()  # noqa: PTH111 (Path's raises on a name like ~copy.mp4)
 
 
 def _naming_path(entry: Mapping[str, Any]) -> Path:
@@ -155,5 +159,5 @@ def _with_values(cameras: dict[str, Any], per_camera: Mapping[str, PerCamera]) -
         for name, value in given.items():
             if name not in cameras and not adds_cameras:
                 raise InputError(f"{key}: no camera is called {name!r}; {suggestion(name, cameras)}")
-            cameras[name] = cameras.get(name, {}) | {key: Path(value).expanduser().absolute() if is_file else value}
+            cameras[name] = cameras.get(name, {}) | {key: _path(value, Path()) if is_file else value}
     return cameras

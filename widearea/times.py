@@ -10,8 +10,10 @@ from zoneinfo import ZoneInfo, available_timezones
 NUMBER = r"\d+(?:\.\d*)?|\.\d+"
 CLOCK = re.compile(rf"(?:(\d+):)?(?:(\d+):)({NUMBER})")
 UNITS = re.compile(rf"(?:({NUMBER}) ?h ?)?(?:({NUMBER}) ?m(?:in)? ?)?(?:({NUMBER}) ?s(?:ec)?)?")
-YEAR_FIRST = re.compile(r"^(\d{4})[-/.:](\d\d?)[-/.:](\d\d?)[ T_,]+(\d\d?)[-:.](\d\d)(?:[-:.](\d\d))?")
-COMPACT = re.compile(r"^((?:19|20)\d\d)(\d\d)(\d\d)[ T_-]?(\d\d)(\d\d)(\d\d)?(?!\d)")  # as in recorders' file names
+YEAR_FIRST = re.compile(r"^(\d{4})[-/.:](\d\d?)[-/.:](\d\d?)[ T_,]+(\d\d?)([-:.])(\d\d)(?:\5(\d\d))?")
+COMPACT = re.compile(r"^((?:19|20)\d\d)(\d\d)(\d\d)[ T_-]?(\d\d)()(\d\d)(\d\d)?(?!\d)")  # as in recorders' file names
+MONTHS = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"]
+MONTH_NAMED = re.compile(rf"^(\d\d?)?[ .-]*({'|'.join(MONTHS)})[A-Z]*[ .-]+(?(1)|(\d\d?),? )(\d{{4}})")
 HALF_DAY = re.compile(r"T(\d\d)(:[\d:.]+) ?([AP])M")
 
 
@@ -32,12 +34,13 @@ def parse_seconds(value: Any) -> float:
 
 
 def parse_moment(value: Any) -> float | datetime:
-    """Seconds on the shared clock, or a date and time with the year first."""
+    """Seconds on the shared clock, or a date and time with the year first or the month in letters."""
     if isinstance(value, date):
         return value if isinstance(value, datetime) else datetime.combine(value, time())
     text = str(value).strip().upper()
+    text = MONTH_NAMED.sub(lambda match: f"{match[4]}-{MONTHS.index(match[2]) + 1}-{match[1] or match[3]}", text)
     for spelling in (YEAR_FIRST, COMPACT):
-        text = spelling.sub(lambda match: "{}-{:0>2}-{:0>2}T{:0>2}:{}:{}".format(*match.groups("00")), text)
+        text = spelling.sub(lambda match: "{0}-{1:0>2}-{2:0>2}T{3:0>2}:{5}:{6}".format(*match.groups("00")), text)
     text = HALF_DAY.sub(lambda match: f"T{int(match[1]) % 12 + 12 * (match[3] == 'P'):02}{match[2]}", text)
     with contextlib.suppress(ValueError):
         return parse_seconds(text)

@@ -1,5 +1,6 @@
 """Reading the YAML files that users write, and checking them against a model."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ from widearea.errors import InputError, suggestion
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 12
 MAX_VALUES = 50_000  # after aliases are expanded
+SPACING = re.compile(r"(?:^|(?<=[:,-]))[ \t\xa0]+|\t", re.MULTILINE)  # where YAML takes plain spaces only
 Model = TypeVar("Model", bound=BaseModel)
 Location = tuple[str | int, ...]
 
@@ -36,9 +38,10 @@ def read_yaml(path: Path) -> Document:
         raise InputError(f"{path} does not exist: check the path")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB for settings: check the path")
-    content = path.read_bytes()
     document = Document(path)
     try:
+        content = yaml.reader.Reader(path.read_bytes()).prefix(MAX_BYTES).rstrip("\0")
+        content = SPACING.sub(lambda match: match[0].replace("\xa0", " ").expandtabs(4), content)
         depth = 0
         for count, event in enumerate(yaml.parse(content, yaml.BaseLoader)):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
@@ -47,7 +50,7 @@ def read_yaml(path: Path) -> Document:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         is_alias = "alias" in f"{error.context} {error.problem}"
-        cure = "quote a value that starts with *" if is_alias else "write `key: value`, indented with spaces"
+        cure = "quote a value that starts with *" if is_alias else "write `key: value`, evenly indented"
         raise InputError(f"{path}, line {line}: {error.problem}; {cure}") from error
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from error

@@ -55,6 +55,7 @@ def _describe(plan: CameraPlan, clock: SharedClock) -> dict[str, Any]:
     if chunks:  # pictures missing right after the last one count as far as they were asked for
         asked_for = (plan.end - chunks[-1]["time"][-1]) * schedule.fps - 1
         lost += sum(round(min(count, max(asked_for, 0))) for frame, count in missing if frame == last + 1)
+    cuts = schedule.footage.cuts if schedule.footage and lost else []
     gaps = schedule.footage.gaps if schedule.footage else []
     boxes = camera.settings.detections or camera.settings.tracks
     return {
@@ -67,6 +68,7 @@ def _describe(plan: CameraPlan, clock: SharedClock) -> dict[str, Any]:
         "last_frame": last,
         "frames_read": sum(map(len, chunks)),
         "frames_lost": lost,
+        "cut_short": [str(path) for frame, path in cuts if first <= frame <= last],
         "seconds": round(sum(np.ptp(own["time"]) + 1 / schedule.fps for own in chunks), 3),
         "seconds_between_files": round(sum(seconds for frame, seconds in gaps if first < frame <= last), 3),
         "offset": clock.offsets[camera.name],

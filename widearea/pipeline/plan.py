@@ -13,6 +13,7 @@ from widearea.pipeline.inputs import CameraInput, Schedule
 from widearea.pipeline.models import Models
 from widearea.pipeline.observe import ChunkJob
 from widearea.store import OBSERVED, Chunk, write_table
+from widearea.terminal import progress
 from widearea.times import format_seconds
 from widearea.video.clock import SharedClock
 
@@ -40,10 +41,13 @@ def plan_cameras(folder: Path, inputs: list[CameraInput], clock: SharedClock, mo
     end = math.inf if settings.end is None else clock.seconds(settings.end)
     if end <= start:
         raise InputError(f"--to is {format_seconds(end)} and --from is {format_seconds(start)}: --to must be later")
-    plans = []
-    for camera in inputs:
+    schedules, plans = [], []
+    with progress("Indexing", len(inputs)) as advance:
+        for camera in inputs:
+            schedules.append(Schedule(camera, clock.part_starts[camera.name]))
+            advance(1)
+    for camera, schedule in zip(inputs, schedules, strict=True):
         offset, part_starts = clock.offsets[camera.name], clock.part_starts[camera.name]
-        schedule = Schedule(camera, part_starts)
         chunks = schedule.chunks(start - offset, end - offset)
         own_folder = folder / OBSERVED / _observation_key(schedule, part_starts, models)
         jobs = [_job(schedule, pictures, own_folder, models) for pictures in chunks]

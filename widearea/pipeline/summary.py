@@ -1,5 +1,6 @@
 """What a run found and what it lost, in a few lines."""
 
+from pathlib import Path
 from typing import Any
 
 from widearea.store import Run
@@ -52,4 +53,5 @@ def _loss(about: dict[str, Any]) -> str:
     if not about["chunks"]:
         return "no footage between --from and --to"
     share = f"{lost:,} of {lost + about['frames_read']:,} frames lost ({lost / about['fps']:.1f} s)"
-    return ", ".join([share] * bool(lost) + [f"{counted(damaged, 'frame')} decoded with errors"] * bool(damaged))
+    losses = [share] * bool(lost) + [f"{counted(damaged, 'frame')} decoded with errors"] * bool(damaged)
+    return "; ".join(losses + [f"{Path(file).name} is cut short" for file in about["cut_short"]])

@@ -1,7 +1,7 @@
 """Opening a video file without letting it open anything else, and what its header says."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import av
@@ -58,17 +58,25 @@ def is_bare(container: InputContainer) -> bool:
     return Flags.no_timestamps in Flags(container.format.flags) or container.format.name == "mjpeg"
 
 
-def pictures_cut_off(container: InputContainer, stream: VideoStream, known: int, end: float, period: float) -> int:
-    """How many pictures the file promises beyond the `known` ones, which end at `end` seconds on its own clock."""
+def pictures_cut_off(
+    container: InputContainer, stream: VideoStream, known: int, end: float, period: float
+) -> int | None:
+    """How many pictures the file promises beyond the `known` ones, which end at `end` seconds on its own clock.
+
+    None if it states no length, and should hold nothing but packets up to its last byte.
+    """
     name = container.format.name
     if "mov" in name:
         entries = stream.index_entries
         return max(sum(entry.size > 0 for entry in entries) - known, 0) if len(entries) > known else 0
-    if name == "mpegts":  # it states no length, but a cut shows: at least one picture is gone
-        return int(all((container.size or 0) % size for size in TRANSPORT_PACKET_SIZES))
-    promised = float(stream.frames * (stream.time_base or 0)) if name == "avi" else 0.0
+    if name == "mpegts":  # a cut inside one of its packets shows, and has taken at least one picture
+        return 1 if all((container.size or 0) % size for size in TRANSPORT_PACKET_SIZES) else None
+    promised, slack = float(stream.frames * (stream.time_base or 0)) if name == "avi" else 0.0, max(4 * period, 0.2)
     if "matroska" in name:
-        promised = (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0.0
-        with suppress(ValueError):
+        try:
             promised = parse_seconds(stream.metadata.get("DURATION", ""))
-    return round((promised - end) / period) if promised - end > max(4 * period, 0.2) else 0
+        except ValueError:  # the whole file's, in which the sound may last a little longer
+            promised, slack = (container.duration or 0) / av.time_base, slack + 2 * (len(container.streams) > 1)
+    if not promised and name in ("matroska,webm", "mpeg", "flv"):
+        return None
+    return round((promised - end) / period) if promised - end > slack else 0

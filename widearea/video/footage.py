@@ -74,6 +74,7 @@ class Footage:
         self.starts = [0.0] * len(self.parts)
         self.missing: list[tuple[int, int]] = []  # the first frame and the length of each run that the files lack
         self.gaps: list[tuple[int, float]] = []  # the frame that follows each pause between files, and its seconds
+        self.cuts: list[tuple[int, Path]] = []  # the last frame of each file that ends before it should
         self.length = 0  # frames, with the missing ones
         pieces: list[np.ndarray] = []
         end, previous = 0.0, 0
@@ -104,6 +105,8 @@ class Footage:
         rows["frame"], rows["time"] = self.length + 1 + part.numbers, self.starts[index] + part.seconds
         rows["part"], rows["rank"], rows["referenced"] = index, np.arange(len(rows)), part.referenced()
         self.length = int(rows["frame"][-1]) + part.cut_off
+        if part.cut_off:
+            self.cuts.append((int(rows["frame"][-1]), part.path))
         absent = np.diff(rows["frame"], append=self.length + 1) - 1
         self.missing += zip((rows["frame"][absent > 0] + 1).tolist(), absent[absent > 0].tolist(), strict=True)
         return rows

@@ -23,8 +23,8 @@ PACKET = np.dtype(
     [(name, "f8") for name in ("shown_at", "decoded_at", "duration")]
     + [("position", "i8"), ("size", "i4"), ("keyframe", "?"), ("hidden", "?")]
 )
-MOST_FAILURES = 100  # in a row, before a demuxer is given up
 RUN_UPS = 0, 1 << 12, 1 << 18, 1 << 24  # bytes that a demuxer may need to find its feet
+PADDING_BYTES = 1 << 14
 MATROSKA_CLUSTER = b"\x1f\x43\xb6\x75"
 
 
@@ -49,7 +49,7 @@ class Bookmark:
 def demuxed(container: InputContainer, stream: VideoStream) -> Iterator[av.Packet]:
     """The stream's packets, on past damage as long as the demuxer recovers."""
     failures = 0
-    while failures < MOST_FAILURES:
+    while failures < 100 + (container.size or 0) // 65_536:  # each attempt searches about that many bytes
         try:
             for packet in container.demux(stream):
                 if packet.size:
@@ -84,6 +84,19 @@ def _is_whole_picture(packet: av.Packet, stream: VideoStream) -> bool:
     except av.FFmpegError:
         return False
     return any(picture.pict_type == PictureType.I for picture in pictures)
+
+
+def has_unreadable_end(path: Path, packets: np.ndarray) -> bool:
+    """Whether the file goes on well past the last packet of any of its streams, as after a power cut."""
+    position, size = int(packets["position"].max()), path.stat().st_size
+    slack = PADDING_BYTES + 2 * int(packets["size"].max())
+    if size - position <= slack:
+        return False
+    with open_video(path) as (container, _), contextlib.suppress(av.FFmpegError, IndexError):
+        container.seek(position, unsupported_byte_offset=True)
+        for packet in container.demux():
+            position = max(position, packet.pos or 0)
+    return size - position > slack
 
 
 def bookmark(packets: np.ndarray, place: int) -> Bookmark:

@@ -16,7 +16,7 @@ from av.video.stream import VideoStream
 from widearea.errors import InputError
 from widearea.video.container import MAX_SIDE, is_bare, open_video, pictures_cut_off
 from widearea.video.frame import Frame, first_frame
-from widearea.video.packets import Bookmark, Listing, bookmark, demuxed, list_packets, opened_at
+from widearea.video.packets import Bookmark, Listing, bookmark, demuxed, has_unreadable_end, list_packets, opened_at
 from widearea.video.timestamps import REORDERING, display_order, elapsed, picture_numbers, typical_step, without_strays
 
 PROBED_PACKETS = 2000
@@ -165,6 +165,8 @@ def read_recording(path: Path, fps: float | None) -> Recording:
         last = numbers[-REORDERING:]  # a cut also takes pictures that are shown before the last one
         accounted_for = len(listing.packets) + int(last[-1] - last[0]) + 1 - len(last)
         cut_off = pictures_cut_off(container, stream, accounted_for, end, period)
+    if cut_off is None:  # one picture stands for however many there were
+        cut_off = int(has_unreadable_end(path, listing.packets))
     if fps is not None:
         seconds, period = numbers / fps, 1 / fps
     return Recording(path, listing, places, seconds, numbers, period, float(stamps[0]), cut_off, bool(counted))

@@ -19,6 +19,7 @@ VIDEO_SUFFIXES = {
 }
 SAMPLE_BYTES = 1 << 16
 SAMPLES = 64
+WHOLE_BYTES = 64 << 20
 
 
 def natural_key(path: Path) -> list[int | str]:
@@ -90,9 +91,11 @@ def camera_names(sources: Sequence[Path]) -> list[str]:
 
 
 def _name_pieces(source: Path) -> list[str]:
-    if source.is_dir():
+    # Unlike Path's, these checks do not raise: a path that cannot be looked at is refused later, with the reason.
+    if os.path.isdir(source):  # noqa: PTH112
         return list(source.parts[1:]) or ["camera"]
-    stem = source.stem if source.exists() else re.split(r"[*?\[]", source.stem)[0].rstrip("_-. ")
+    is_pattern = glob.has_magic(source.stem) and not os.path.exists(source)  # noqa: PTH110
+    stem = re.split(r"[*?\[]", source.stem)[0].rstrip("_-. ") if is_pattern else source.stem
     return [*(part for part in source.parent.parts[1:] if part.strip("*")), *filter(None, [stem])] or ["camera"]
 
 
@@ -100,7 +103,7 @@ def fingerprint(files: Sequence[Path]) -> str:
     """A hash of the content, whatever the files are called. Past 64 MB in all, it samples every file evenly."""
     hashed = hashlib.sha256()
     sizes = [file.stat().st_size for file in files]
-    whole = sum(sizes) <= 64 << 20
+    whole = sum(sizes) <= WHOLE_BYTES
     for file, size in zip(files, sizes, strict=True):
         hashed.update(str(size).encode())
         step = SAMPLE_BYTES if whole else max(size // SAMPLES, SAMPLE_BYTES * (8 if is_image(file) else 1))
