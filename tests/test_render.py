@@ -85,7 +85,7 @@ def test_cameras_of_different_rates_and_starts_meet_on_the_shared_clock(tmp_path
     assert b == [*[0] * 4, *np.repeat(range(1, 11), 2), *[0] * 10]
     assert late == [*[0] * 24, *range(1, 11)]  # the hour without any footage is skipped
     part = watch(widearea.render(run, cameras=["b"], start="0:01", end=1.6))
-    assert [number_of(tile(picture, 0)) for picture in part] == [4, 4, 5, 5, 6, 6]
+    assert [number_of(tile(picture, 0)) for picture in part] == [4, 5, 6]
 
 
 def test_a_person_keeps_one_colour_across_cameras(crossing):

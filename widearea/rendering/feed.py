@@ -27,9 +27,14 @@ class Feed:
     """With a `person`, only that one gets a box. A camera that has boxes alone shows them on a blank picture."""
 
     def __init__(self, run: Run, camera: str, size: Size, person: int | None, blur_others: bool) -> None:
-        self._run, self._camera, self._size, self._person, self._blur_others = run, camera, size, person, blur_others
+        about = run.camera(camera)
+        self._camera, self._size, self._person, self._fps = camera, size, person, about["fps"]
         self._footage, self._pictures = _open_footage(run, camera), pictures_read(run, camera)
-        self._scale = np.tile(np.divide(size, run.camera(camera)["size"]), 2)
+        self._scale = np.tile(np.divide(size, about["size"]), 2)
+        tracked = run.tracks.filter(camera=camera)
+        self._shown = (tracked if person is None else tracked.filter(person=person)).sort("frame", "track")
+        hidden = others(tracked, run.detections(camera), person, self._fps) if blur_others else None
+        self._hidden = None if hidden is None else hidden.sort("frame", *BOX)
 
     def tiles(self, moments: np.ndarray) -> Iterator[np.ndarray]:
         numbers = self._numbers_at(moments)
@@ -45,7 +50,7 @@ class Feed:
 
     def _numbers_at(self, moments: np.ndarray) -> np.ndarray:
         """The frame that is on show at each moment."""
-        fps = self._run.camera(self._camera)["fps"]
+        fps = self._fps
         frames, times = np.r_[NO_FRAME, self._pictures["frame"]], np.r_[-np.inf, self._pictures["time"]]
         latest = np.searchsorted(times, moments + 0.25 / fps, "right") - 1  # timestamps jitter
         is_last = latest == len(times) - 1
@@ -56,12 +61,8 @@ class Feed:
     def _drawn(self, wanted: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
         for first in range(0, len(wanted), FRAMES_PER_PASS):
             numbers = wanted[first : first + FRAMES_PER_PASS]
-            span = int(numbers[0]), int(numbers[-1])
-            shown = self._run.tracks.filter(pl.col("frame").is_between(*span), camera=self._camera)
-            shown = shown if self._person is None else shown.filter(person=self._person)
-            people, hidden = self._by_frame(shown, "person"), {}
-            if self._blur_others:
-                hidden = self._by_frame(others(self._run, self._camera, self._person, span), "present")
+            people = self._by_frame(self._shown, "person", numbers)
+            hidden = {} if self._hidden is None else self._by_frame(self._hidden, "present", numbers)
             for number, frame in self._frames(numbers):
                 picture = frame.scaled(self._size).copy() if frame else filled(self._size)
                 in_view = people.get(number, NOBODY)
@@ -80,9 +81,10 @@ class Feed:
         frames = passage.frames(np.isin(passage.pictures["frame"], numbers), Damage())
         return ((frame.number, frame) for frame in frames)
 
-    def _by_frame(self, boxes: pl.DataFrame, column: str) -> dict[int, np.ndarray]:
-        """Each frame's rows: the box in the tile's pixels, and one more column."""
-        ordered = boxes.sort("frame", maintain_order=True)
+    def _by_frame(self, boxes: pl.DataFrame, column: str, numbers: np.ndarray) -> dict[int, np.ndarray]:
+        """Each frame's rows, over the range of `numbers`: the box in the tile's pixels, and one more column."""
+        first, last = boxes["frame"].search_sorted(pl.Series([numbers[0], numbers[-1] + 1]))
+        ordered = boxes[first:last]
         rows = np.c_[ordered.select(BOX).to_numpy() * self._scale, ordered[column].to_numpy()]
         frames, starts = np.unique(ordered["frame"].to_numpy(), return_index=True)
         return dict(zip(frames.tolist(), np.split(rows, starts[1:]), strict=False))

@@ -5,7 +5,6 @@ import numpy as np
 import polars as pl
 
 from widearea.boxes import BOX, iou
-from widearea.store import Run
 
 HOLD = 0.5  # seconds that a blur stays before and after its sighting, since the detector looks only now and then
 PRESENT = 0.1  # seconds around a sighting in which the person is taken to be still there
@@ -14,18 +13,15 @@ SAME_PERSON = 0.5  # IoU of a detection with the box of the track that took it
 CELLS = (3, 6)  # all that remains of a blurred box is this many colours across and down
 
 
-def others(run: Run, camera: str, person: int | None, frames: tuple[int, int]) -> pl.DataFrame:
-    """frame and box of everyone else: those with a track, and detections that were too weak or brief to get one.
+def others(tracked: pl.DataFrame, detections: pl.DataFrame, person: int | None, fps: float) -> pl.DataFrame:
+    """frame and box of everyone else in one camera: those with a track, and detections too weak or brief to get one.
 
     `present` is false where the box is only held from another moment.
     """
-    fps = run.camera(camera)["fps"]
     hold = round(HOLD * fps)
-    near = pl.col("frame").is_between(frames[0] - hold, frames[1] + hold)
-    tracked = run.tracks.filter(near, camera=camera)
     hidden = tracked.filter(pl.col("person").ne_missing(person))
     is_end = (pl.col("frame") == pl.min("frame").over("track")) | (pl.col("frame") == pl.max("frame").over("track"))
-    strays = _without_track(run.detections(camera).filter(near), tracked)
+    strays = _without_track(detections, tracked)
     held = pl.concat([hidden.filter(is_end).select("frame", *BOX), strays.select("frame", *BOX)])
     held = held.join(pl.DataFrame({"lag": range(-hold, hold + 1)}), how="cross")
     is_present = pl.col("lag").abs() <= PRESENT * fps

@@ -11,11 +11,10 @@ function elapsed(seconds) {
 }
 
 function duration(seconds) {
-  const [size, whole] = [Math.abs(seconds), Math.round(Math.abs(seconds))];
-  const sign = seconds <= -0.05 ? "−" : "";
-  if (whole < 100) return `${sign}${size < 9.95 ? size.toFixed(1) : whole} s`;
-  if (whole < 3600) return `${sign}${Math.floor(whole / 60)} min ${whole % 60} s`;
-  return `${sign}${Math.floor(whole / 3600)} h ${Math.floor(whole / 60) % 60} min`;
+  const whole = Math.round(seconds);
+  if (whole < 100) return `${seconds < 9.95 ? seconds.toFixed(1) : whole} s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  return `${Math.floor(whole / 3600)} h ${Math.floor(whole / 60) % 60} min`;
 }
 
 class Clock {
@@ -55,7 +54,10 @@ class Clock {
   read(text) {
     if (!this.dated) {
       if (!/^-?(\d+:){0,2}\d+(\.\d*)?$/.test(text)) return NaN;
-      const seconds = text.replace("-", "").split(":").reduce((total, part) => 60 * total + Number(part), 0);
+      const seconds = text
+        .replace("-", "")
+        .split(":")
+        .reduce((total, part) => 60 * total + Number(part), 0);
       return text.startsWith("-") ? -seconds : seconds;
     }
     const typed = text.match(/^(?:(\d{4})[-/.](\d\d?)[-/.](\d\d?))?[ T]*(?:(\d\d?):(\d\d)(?::(\d\d))?)?$/i);
@@ -71,10 +73,16 @@ class Clock {
     const wanted = (end - start) / count;
     const step = TICK_STEPS.find((size) => size >= wanted) ?? DAY * Math.ceil(wanted / DAY);
     const phase = this.dated ? this.wall(start) - start : 0;
-    const shown = step >= DAY ? [5, 10] : [this.oneDay ? 11 : 5, step < 60 ? 19 : 16];
+    const label = (at) => {
+      const lines = [
+        step < DAY && this.stamp(at).slice(11, step < 60 ? 19 : 16),
+        !this.oneDay && this.date(at).slice(5),
+      ];
+      return lines.filter(Boolean).join("\n");
+    };
     const ticks = [];
     for (let at = Math.ceil((start + phase) / step) * step - phase; at <= end; at += step) {
-      ticks.push([at, this.dated ? this.stamp(at).slice(...shown) : elapsed(at)]);
+      ticks.push([at, this.dated ? label(at) : elapsed(at)]);
     }
     return ticks;
   }

@@ -7,7 +7,11 @@ const inForce = byPair(data.corrections);
 const answers = new Map();
 
 function correctionsFile() {
-  const corrections = [...answers.values()].map(({ same, first, second }) => ({ same, first: anchor(first), second: anchor(second) }));
+  const corrections = [...answers.values()].map(({ same, first, second }) => ({
+    same,
+    first: anchor(first),
+    second: anchor(second),
+  }));
   return `{"corrections": [\n${corrections.map((one) => JSON.stringify(one)).join(",\n")}\n]}\n`;
 }
 
@@ -20,7 +24,9 @@ function answer(pair, same) {
 
 /** Corrections as { same, first, second } with tracks for ends, less those whose boxes name no track on this page. */
 function byPair(corrections) {
-  const byAnchor = new Map(corrections.length ? data.tracks.map((track) => [JSON.stringify(anchor(track)), track]) : []);
+  const byAnchor = new Map(
+    corrections.length ? data.tracks.map((track) => [JSON.stringify(anchor(track)), track]) : [],
+  );
   const placed = corrections.map(({ same, ...ends }) => {
     const [first, second] = [ends.first, ends.second].map((end) => byAnchor.get(JSON.stringify(anchor(end))));
     return { same, first, second };
@@ -30,7 +36,8 @@ function byPair(corrections) {
 
 function restoreAnswers() {
   const stored = withStorage((storage) => JSON.parse(storage.getItem(STORAGE_KEY)));
-  for (const [key, pair] of byPair(stored?.corrections ?? [])) if (inForce.get(key)?.same !== pair.same) answers.set(key, pair);
+  for (const [key, pair] of byPair(stored?.corrections ?? []))
+    if (inForce.get(key)?.same !== pair.same) answers.set(key, pair);
   if (stored) storeAnswers();
 }
 
@@ -51,7 +58,11 @@ function saveCorrections() {
 }
 
 const saveButton = () =>
-  html("button.primary", { onclick: saveCorrections, disabled: answers.size ? null : "" }, `Save ${counted(answers.size, "correction")}`);
+  html(
+    "button.primary",
+    { onclick: saveCorrections, disabled: answers.size ? null : "" },
+    `Save ${counted(answers.size, "correction")}`,
+  );
 
 /** A button that gives one answer for a pair, or takes it back when pressed again. */
 function answerButton(pair, same, label, changed) {

@@ -51,8 +51,22 @@ const figure = (label, value, detail, tone = "plain") =>
 const nothing = (text) => html("p.nothing", text);
 
 function table(headings, rows) {
-  const head = html("thead", html("tr", headings.map((text) => html("th", text))));
-  const body = html("tbody", rows.map((cells) => html("tr", cells.map((cell) => html("td", cell)))));
+  const head = html(
+    "thead",
+    html(
+      "tr",
+      headings.map((text) => html("th", text)),
+    ),
+  );
+  const body = html(
+    "tbody",
+    rows.map((cells) =>
+      html(
+        "tr",
+        cells.map((cell) => html("td", cell)),
+      ),
+    ),
+  );
   return html("div.scrolls", html("table", head, body));
 }
 

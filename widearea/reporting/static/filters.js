@@ -4,7 +4,11 @@ const filterForm = find("#filters");
 const fields = filterForm.elements;
 
 function readPeople(text) {
-  const ranges = text.replace(/\s*-\s*/g, "-").split(/[\s,;]+/).filter(Boolean).map((part) => part.match(/^(\d+)(?:-(\d+))?$/));
+  const ranges = text
+    .replace(/\s*-\s*/g, "-")
+    .split(/[\s,;]+/)
+    .filter(Boolean)
+    .map((part) => part.match(/^(\d+)(?:-(\d+))?$/));
   if (ranges.includes(null)) return NaN;
   return (person) => ranges.some(([, low, high = low]) => person >= Number(low) && person <= Number(high));
 }
@@ -23,7 +27,12 @@ function readFilter() {
   const wanted = read(fields.people, readPeople, () => true);
   const camera = fields.camera.value;
   const chosen = data.tracks.filter(
-    (track) => (!camera || track.camera === camera) && from <= to && track.end >= from && track.start <= to && wanted(track.person),
+    (track) =>
+      (!camera || track.camera === camera) &&
+      from <= to &&
+      track.end >= from &&
+      track.start <= to &&
+      wanted(track.person),
   );
   const found = new Set(chosen.map((track) => track.person));
   filterForm.querySelector("output").value = unreadable.length

@@ -1,13 +1,13 @@
 // The camera graph, and a table of its flows and transit times.
 
 const GRAPH = { width: 480, height: 320, margin: 44 };
-const MOST_LABELLED_FLOWS = 12;
+const MOST_LABELLED_CAMERAS = 4; // between more, labels would hide the arrows
 
-const describeTransit = (flow) => (flow.median < -data.clockSlack ? "overlap" : duration(flow.median));
+const describeTransit = (flow) => (flow.median < -data.clockSlack ? "overlap" : duration(Math.max(flow.median, 0)));
 
 function cameraGraph() {
   const count = data.cameras.length;
-  const radius = Math.min(32, 330 / count);
+  const radius = count <= 5 ? 32 : Math.min(26, 330 / count);
   const height = count === 2 ? 0.6 * GRAPH.height : GRAPH.height;
   const corners = data.cameras.map((_, place) => {
     const angle = Math.PI * (count === 2 ? 1 + place : (2 * place) / count - 0.5);
@@ -15,25 +15,48 @@ function cameraGraph() {
   });
   const spread = (values, size) => {
     const [low, high] = [least(values), most(values)];
-    return values.map((value) => (high - low < 1e-6 ? size / 2 : GRAPH.margin + ((value - low) / (high - low)) * (size - 2 * GRAPH.margin)));
+    return values.map((value) =>
+      high - low < 1e-6 ? size / 2 : GRAPH.margin + ((value - low) / (high - low)) * (size - 2 * GRAPH.margin),
+    );
   };
-  const [xs, ys] = [GRAPH.width, height].map((size, axis) => spread(corners.map((corner) => corner[axis]), size));
+  const [xs, ys] = [GRAPH.width, height].map((size, axis) =>
+    spread(
+      corners.map((corner) => corner[axis]),
+      size,
+    ),
+  );
   const places = new Map(data.cameras.map(({ name }, place) => [name, [xs[place], ys[place]]]));
   const busiest = most(data.flows.map((flow) => flow.transits));
-  const arrows = data.flows.map((flow) => arrow(flow, places.get(flow.from), places.get(flow.to), radius, flow.transits / busiest));
+  const arrows = data.flows.map((flow) =>
+    arrow(flow, places.get(flow.from), places.get(flow.to), radius, flow.transits / busiest),
+  );
   const node = ({ name, people: seen }) => {
     const [x, y] = places.get(name);
     return svg(
       "g.node",
-      { transform: `translate(${x} ${y})`, onclick: () => setFilter({ camera: fields.camera.value === name ? "" : name }) },
+      {
+        transform: `translate(${x} ${y})`,
+        onclick: () => setFilter({ camera: fields.camera.value === name ? "" : name }),
+      },
       tooltip(() => `${name} · ${counted(seen, "person", "people")}`),
       svg("circle", { r: radius }),
-      radius > 14 && svg("text", { "font-size": 0.38 * radius }, name.length > 9 ? `${name.slice(0, 4)}…${name.slice(-4)}` : name),
+      radius > 14 &&
+        svg(
+          "text",
+          { "font-size": (name.length > 6 ? 0.31 : 0.4) * radius },
+          name.length > 9 ? `${name.slice(0, 4)}…${name.slice(-4)}` : name,
+        ),
     );
   };
   const frame = { viewBox: `0 0 ${GRAPH.width} ${height}`, role: "img", "aria-label": "Camera graph" };
-  const labels = data.flows.length <= MOST_LABELLED_FLOWS && arrows.map(({ label }) => label);
-  return svg("svg.graph", frame, arrows.map(({ line }) => line), labels, data.cameras.map(node));
+  const labels = count <= MOST_LABELLED_CAMERAS && arrows.map(({ label }) => label);
+  return svg(
+    "svg.graph",
+    frame,
+    arrows.map(({ line }) => line),
+    labels,
+    data.cameras.map(node),
+  );
 }
 
 /** Each direction bends to its own side, so that the two never hide one another. */
@@ -65,12 +88,19 @@ function flowTable() {
     `${flow.from} → ${flow.to}`,
     number(flow.transits),
     describeTransit(flow),
-    flow.longest < -data.clockSlack ? "" : `${duration(Math.max(flow.shortest, 0))} – ${duration(Math.max(flow.longest, 0))}`,
+    flow.longest < -data.clockSlack
+      ? ""
+      : `${duration(Math.max(flow.shortest, 0))} – ${duration(Math.max(flow.longest, 0))}`,
     html(
       "div.range",
-      html("div", { style: { left: percent(share(flow.shortest)), width: percent(share(flow.longest) - share(flow.shortest)) } }),
+      html("div", {
+        style: { left: percent(share(flow.shortest)), width: percent(share(flow.longest) - share(flow.shortest)) },
+      }),
       html("span", { style: { left: percent(share(flow.median)) } }),
     ),
   ];
-  return table(["Route", "Transits", "Median", "Range", ""], [...data.flows].sort((a, b) => b.transits - a.transits).map(row));
+  return table(
+    ["Route", "Transits", "Median", "Range", ""],
+    [...data.flows].sort((a, b) => b.transits - a.transits).map(row),
+  );
 }

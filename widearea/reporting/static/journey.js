@@ -44,7 +44,11 @@ const visitStep = (track) =>
 function linkStep(link, previous) {
   return html(
     "li.link",
-    html("span", describeGap(link.first, link.second), link.first !== previous && html("span.muted", ` (track ${link.first.track})`)),
+    html(
+      "span",
+      describeGap(link.first, link.second),
+      link.first !== previous && html("span.muted", ` (track ${link.first.track})`),
+    ),
     confidence(link),
     truthBadge(link),
     answerButton(link, false, "Different people", redraw),
@@ -74,7 +78,12 @@ const similarCard = (pair) =>
       "div",
       html("a", personLink(pair.second.person), personName(pair.second.person)),
       html("p.muted", whereAndWhen(pair.second)),
-      html("p", pair.confidence === undefined ? html("span.badge", `distance ${pair.distance.toFixed(2)}`) : confidence(pair), " ", truthBadge(pair)),
+      html(
+        "p",
+        pair.confidence === undefined ? html("span.badge", `distance ${pair.distance.toFixed(2)}`) : confidence(pair),
+        " ",
+        truthBadge(pair),
+      ),
       inForce.has(pairKey(pair)) && html("p", html("span.badge", "ruled out")),
       answerButton(pair, true, "Same person", redraw),
     ),

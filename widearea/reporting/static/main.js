@@ -19,18 +19,33 @@ function redraw() {
   filterForm.hidden = !view.filtered;
   find("#tooltip").hidden = true;
   const partial = people.size < data.totals.people;
-  const notice = partial && html("p.notice", `Only the first ${number(people.size)} people are listed and drawn. Totals and flows count everyone.`);
+  const notice =
+    partial &&
+    html(
+      "p.notice",
+      `Only the first ${number(people.size)} people are listed and drawn. Totals and flows count everyone.`,
+    );
   find("main").replaceChildren(html("div.view", notice, view.draw(argument)));
 }
 
 document.title = `${data.name} · widearea`;
 find("h1").append(data.name, html("span.muted", clock.oneDay ? clock.date(clock.span[0]) : ""));
 find("nav").append(
-  ...[...views].map(([name, { title, count }]) => html("a", { href: `#${name}` }, title, count > 0 && html("span.badge", number(count)))),
+  ...[...views].map(([name, { title, count }]) =>
+    html("a", { href: `#${name}` }, title, count > 0 && html("span.badge", number(count))),
+  ),
 );
 find("footer").append(
   html("p", "Links are estimates. Check the pictures before you rely on one."),
-  html("p", [`widearea ${data.version}`, ...Object.values(data.models), `Emax ${data.totals.emax} (${data.totals.emax_source})`, `Tmax ${data.tmax} s`].join(" · ")),
+  html(
+    "p",
+    [
+      `widearea ${data.version}`,
+      ...Object.values(data.models),
+      `Emax ${data.totals.emax} (${data.totals.emax_source})`,
+      `Tmax ${data.tmax} s`,
+    ].join(" · "),
+  ),
 );
 restoreAnswers();
 startFilters(() => {

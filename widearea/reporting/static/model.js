@@ -6,7 +6,11 @@ find("#data").remove();
 const tracks = new Map(data.tracks.map((track) => [track.track, track]));
 const people = grouped(data.tracks, (track) => track.person); // each one's tracks, in order of start
 const trueIds = new Map(data.scores?.trueIds);
-const links = data.links.map((link) => ({ ...link, first: tracks.get(link.from_track), second: tracks.get(link.to_track) }));
+const links = data.links.map((link) => ({
+  ...link,
+  first: tracks.get(link.from_track),
+  second: tracks.get(link.to_track),
+}));
 const recorded = data.cameras.flatMap((camera) => camera.stretches.flat());
 const clock = new Clock(data.clock, recorded.length ? [least(recorded), most(recorded)] : [0, 1]);
 
@@ -21,10 +25,15 @@ function picture(track, place = 0) {
 }
 
 const pictures = (track) =>
-  html("div.pictures", track.pictures.length ? track.pictures.map((_, place) => picture(track, place)) : picture(track));
+  html(
+    "div.pictures",
+    track.pictures.length ? track.pictures.map((_, place) => picture(track, place)) : picture(track),
+  );
 
 const trackTooltip = (track) =>
-  tooltip(() => html("div.brief", picture(track), html("div", personName(track.person), html("p", whereAndWhen(track)))));
+  tooltip(() =>
+    html("div.brief", picture(track), html("div", personName(track.person), html("p", whereAndWhen(track)))),
+  );
 
 function describeGap(first, second) {
   const gap = Math.max(first.start, second.start) - Math.min(first.end, second.end);

@@ -9,9 +9,21 @@ function overview() {
     : nothing("Nobody was followed from one camera to another.");
   return [
     totals(),
-    panel("Timeline", "Drag to zoom in; click a visit to open the person. Hatching marks time without footage.", timeline(filter)),
-    panel("Paths", "Where people walked. Each path ends in a dot.", html("div.stills", filter.cameras.map((camera) => still(camera, filter)))),
-    data.cameras.length > 1 && panel("Flows between cameras", "Transits and their median time, over the whole run.", network),
+    panel(
+      "Timeline",
+      "Drag to zoom in; click a visit to open the person. Hatching marks time without footage.",
+      timeline(filter),
+    ),
+    panel(
+      "Paths",
+      "Where people walked. Each path ends in a dot.",
+      html(
+        "div.stills",
+        filter.cameras.map((camera) => still(camera, filter)),
+      ),
+    ),
+    data.cameras.length > 1 &&
+      panel("Flows between cameras", "Transits and their median time, over the whole run.", network),
     panel("Footage", `Clock: ${data.clock.source}.`, footageTable()),
   ];
 }
@@ -23,11 +35,13 @@ function totals() {
   );
   const lostSeconds = sum(data.cameras.map((camera) => camera.frames_lost / camera.fps));
   const loss = `${number(lost)} of ${counted(read + lost, "frame")}${damaged ? `; ${number(damaged)} damaged` : ""}`;
-  const otherLinks = [counted(returns, "return"), overlaps > 0 && counted(overlaps, "overlap")].filter(Boolean);
+  const otherLinks = [returns > 0 && counted(returns, "return"), overlaps > 0 && counted(overlaps, "overlap")].filter(
+    Boolean,
+  );
   return html(
     "div.figures",
     figure("People", number(count), `in ${counted(visits, "visit")}`),
-    figure("Handovers", number(handovers), `and ${otherLinks.join(", ")}`),
+    figure("Handovers", number(handovers), otherLinks.length ? `plus ${otherLinks.join(", ")}` : "between cameras"),
     figure("To review", number(doubtfulPairs.length), html("a", { href: "#review" }, "doubtful links, near misses")),
     figure("Footage read", elapsed(Math.round(seconds)), `from ${counted(data.cameras.length, "camera")}`),
     figure("Footage lost", lost ? duration(lostSeconds) : "None", loss, lost || damaged ? "bad" : "plain"),
@@ -50,7 +64,12 @@ function still(camera, filter) {
   };
   const picture = svg(
     drawn.length > 40 ? "svg.busy" : "svg",
-    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `Paths in ${camera.name}`, style: { "--aspect": width / height } },
+    {
+      viewBox: `0 0 ${width} ${height}`,
+      role: "img",
+      "aria-label": `Paths in ${camera.name}`,
+      style: { "--aspect": width / height },
+    },
     camera.still && svg("image", { href: jpeg(camera.still), width, height, preserveAspectRatio: "none" }),
     drawn.map(path),
   );

@@ -7,7 +7,8 @@ function peopleView(chosen) {
   const filter = readFilter();
   const key = filter.people.join();
   const person = people.has(Number(chosen)) ? Number(chosen) : filter.people[0];
-  if (person === undefined) return nothing(people.size ? "Nobody matches these filters." : "Nobody was found in this footage.");
+  if (person === undefined)
+    return nothing(people.size ? "Nobody matches these filters." : "Nobody was found in this footage.");
   if (listing.key !== key) Object.assign(listing, { key, list: peopleList(filter.people) });
   const { list } = listing;
   const { scrollTop } = list;
@@ -36,7 +37,10 @@ function personCard(person) {
   return html(
     "a.card",
     personLink(person),
-    html("div.pictures", visits.slice(0, 3).map((track) => picture(track))),
+    html(
+      "div.pictures",
+      visits.slice(0, 3).map((track) => picture(track)),
+    ),
     personName(person),
     html("span.muted", route.join(" → ")),
     html("span.muted", `${clock.write(visits[0].start)} · ${counted(visits.length, "visit")}`),

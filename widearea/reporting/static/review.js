@@ -32,7 +32,10 @@ function reviewKey(event) {
 function reviewView() {
   const { pairs } = queue;
   const isAnswered = (pair) => answers.has(pairKey(pair));
-  queue.place ??= Math.max(pairs.findIndex((pair) => !isAnswered(pair)), 0);
+  queue.place ??= Math.max(
+    pairs.findIndex((pair) => !isAnswered(pair)),
+    0,
+  );
   const [pair, answered] = [pairs[queue.place], pairs.filter(isAnswered).length];
   const widen = ({ target }) => {
     Object.assign(queue, { pairs: target.checked ? allPairs : doubtfulPairs, place: null });
@@ -45,19 +48,31 @@ function reviewView() {
       "div.heading",
       html("h2", pair ? `Pair ${number(queue.place + 1)} of ${number(pairs.length)}` : "Review"),
       html("p.muted", `${number(answered)} answered`),
-      html("label.muted", html("input", { type: "checkbox", checked: pairs === allPairs ? "" : null, onchange: widen }), " Confident links too"),
+      html(
+        "label.muted",
+        html("input", { type: "checkbox", checked: pairs === allPairs ? "" : null, onchange: widen }),
+        " Confident links too",
+      ),
       saveButton(),
     ),
     html("progress", { value: answered, max: pairs.length || 1 }),
     pair ? comparison(pair) : endOfQueue(),
-    html("p.keys.muted", Object.entries(keys).map(([key, meaning]) => html("span", html("kbd", key), ` ${meaning}`))),
+    html(
+      "p.keys.muted",
+      Object.entries(keys).map(([key, meaning]) => html("span", html("kbd", key), ` ${meaning}`)),
+    ),
     html("p.muted.command", "Save, then link again: ", html("code", "widearea link RUN --corrections FILE")),
   );
 }
 
 function comparison(pair) {
   const side = (track) =>
-    html("div.side", pictures(track), html("a", personLink(track.person), personName(track.person)), html("p.muted", `${whereAndWhen(track)} · track ${track.track}`));
+    html(
+      "div.side",
+      pictures(track),
+      html("a", personLink(track.person), personName(track.person)),
+      html("p.muted", `${whereAndWhen(track)} · track ${track.track}`),
+    );
   const advance = (given) => moveInQueue(given ? 1 : 0);
   return [
     html(
@@ -70,7 +85,11 @@ function comparison(pair) {
     html("div.sides", side(pair.first), side(pair.second)),
     html(
       "div.choices",
-      html("button", { onclick: () => moveInQueue(-1), "aria-label": "Previous pair", disabled: queue.place ? null : "" }, "←"),
+      html(
+        "button",
+        { onclick: () => moveInQueue(-1), "aria-label": "Previous pair", disabled: queue.place ? null : "" },
+        "←",
+      ),
       answerButton(pair, true, "Same person", advance),
       answerButton(pair, false, "Different people", advance),
       html("button", { onclick: () => moveInQueue(1), "aria-label": "Next pair" }, "→"),
@@ -80,5 +99,8 @@ function comparison(pair) {
 
 function endOfQueue() {
   if (!queue.pairs.length) return nothing("There is nothing to review.");
-  return [nothing("That was the last pair."), html("div.choices", html("button", { onclick: () => moveInQueue(-1) }, "← Back"))];
+  return [
+    nothing("That was the last pair."),
+    html("div.choices", html("button", { onclick: () => moveInQueue(-1) }, "← Back")),
+  ];
 }

@@ -14,9 +14,14 @@ const scoreName = (key) => key[0].toUpperCase() + key.slice(1).replaceAll("_", "
 function scoresView() {
   const { overall, tables, notes } = data.scores;
   const headline = Object.entries(HEADLINE_SCORES).filter(([key]) => key in overall);
-  const judged = links.filter((link) => link.round !== 0 && trulySame(link) !== undefined).sort((a, b) => b.confidence - a.confidence);
+  const judged = links
+    .filter((link) => link.round !== 0 && trulySame(link) !== undefined)
+    .sort((a, b) => b.confidence - a.confidence);
   return [
-    html("div.figures", headline.map(([key, meaning]) => figure(scoreName(key), overall[key].toFixed(1), meaning))),
+    html(
+      "div.figures",
+      headline.map(([key, meaning]) => figure(scoreName(key), overall[key].toFixed(1), meaning)),
+    ),
     notes.map((note) => html("p.notice", note)),
     html(
       "div.plots",
@@ -34,7 +39,10 @@ function scoreTable(rows) {
   const columns = [...new Set(rows.flatMap(Object.keys))];
   const isShare = (key) => /^[A-Z]|^link_/.test(key);
   const cell = (row, key) => (typeof row[key] === "number" && isShare(key) ? row[key].toFixed(1) : row[key]);
-  return table(columns.map(scoreName), rows.map((row) => columns.map((key) => cell(row, key))));
+  return table(
+    columns.map(scoreName),
+    rows.map((row) => columns.map((key) => cell(row, key))),
+  );
 }
 
 function scoreBars(rows) {
@@ -43,14 +51,19 @@ function scoreBars(rows) {
     html("div.meter", html(`div.${key}`, { style: { width: percent(Math.max(row[key], 0) / 100) } })),
     html("span", row[key].toFixed(1)),
   ];
-  return html("div.score-bars", rows.map((row) => [html("strong", row.camera), bar(row, "HOTA"), bar(row, "IDF1")]));
+  return html(
+    "div.score-bars",
+    rows.map((row) => [html("strong", row.camera), bar(row, "HOTA"), bar(row, "IDF1")]),
+  );
 }
 
 function precisionPlot(judged) {
   let right = 0;
   const points = judged.map((link, index) => [index + 1, (right += trulySame(link)) / (index + 1)]);
   const longest = 4 * Math.ceil(judged.length / 4);
-  return plot("Pairs accepted", longest, (place) => svg("polyline.curve", { points: [[0, points[0][1]], ...points].map(place).join(" ") }));
+  return plot("Pairs accepted", longest, (place) =>
+    svg("polyline.curve", { points: [[0, points[0][1]], ...points].map(place).join(" ") }),
+  );
 }
 
 function calibrationPlot(judged) {
@@ -59,7 +72,11 @@ function calibrationPlot(judged) {
     const [stated, right] = [(link) => link.confidence, trulySame].map((value) => sum(bin.map(value)) / bin.length);
     const [cx, cy] = place([stated, right]);
     const text = `${counted(bin.length, "pair")}: confidence ${stated.toFixed(2)}, ${Math.round(100 * right)}% right`;
-    return svg("circle.dot", { cx, cy, r: 3 + 8 * Math.sqrt(bin.length / judged.length) }, tooltip(() => text));
+    return svg(
+      "circle.dot",
+      { cx, cy, r: 3 + 8 * Math.sqrt(bin.length / judged.length) },
+      tooltip(() => text),
+    );
   };
   return plot("Confidence", 1, (place) => [
     svg("polyline.diagonal", { points: `${place([0, 0])} ${place([1, 1])}` }),

@@ -18,10 +18,17 @@ function timeline(filter) {
       visits.length > MOST_BARS ? crowd(visits, from, to) : bars(visits, placed),
     );
     zoomOnDrag(lane, from, to);
-    const label = html("div.label", html("strong", { title: camera.name }, camera.name), html("span.muted", counted(visits.length, "visit")));
+    const label = html(
+      "div.label",
+      html("strong", { title: camera.name }, camera.name),
+      html("span.muted", counted(visits.length, "visit")),
+    );
     return [label, lane];
   });
-  const axis = html("div.axis", ticks.map(([at, text]) => html("span", { style: { left: percent(share(at)) } }, text)));
+  const axis = html(
+    "div.axis",
+    ticks.map(([at, text]) => html("span", { style: { left: percent(share(at)) } }, text)),
+  );
   return html("div.timeline", rows, html("span"), axis);
 }
 
@@ -52,7 +59,11 @@ function crowd(visits, from, to) {
   }
   const peak = most(seen) || 1;
   const column = (mean, bin) =>
-    html("div", { style: { height: percent(mean / peak) } }, tooltip(() => `${clock.write(from + bin * width)} · ${mean.toFixed(1)} people in view`));
+    html(
+      "div",
+      { style: { height: percent(mean / peak) } },
+      tooltip(() => `${clock.write(from + bin * width)} · ${mean.toFixed(1)} people in view`),
+    );
   return html("div.crowd", seen.map(column));
 }
 
