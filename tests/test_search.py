@@ -87,7 +87,7 @@ def test_a_second_encoder_sees_the_retrieved_pictures(run, pairs):
         return np.ones((len(crops), 2))
 
     found = widearea.search(run, track=pairs[0][0], steps="all", depth=3, phi=0, second_encoder=second)
-    assert found[0].track == pairs[0][1] and len(seen) == 3
+    assert found[0].track == pairs[0][1] and len(seen) == 1 + 3
 
 
 def test_a_person_lists_their_own_tracks_first(run, pairs, command):
@@ -190,6 +190,23 @@ def test_search_writes_nothing_and_sees_a_new_linking(run, tmp_path):
     assert files == {path: path.stat().st_mtime_ns for path in folder.rglob("*")}
     widearea.link(folder, emax=0)
     assert all(match.person == match.track for match in widearea.search(folder, track=1))
+
+
+def test_a_track_without_a_crop_is_found_by_its_links_only(run, pairs, tmp_path):
+    folder, (track, other) = shutil.copytree(run.folder, tmp_path / "copy"), pairs[0]
+    kept = (run.appearances["track"] != track).to_numpy()
+    looks = run.appearances["embedding"].to_numpy() * kept[:, None]
+    blanked = run.appearances.with_columns(embedding=looks, weight=pl.col("weight") * kept)
+    blanked.write_parquet(folder / "appearances.parquet")
+    run.crop_index.filter(pl.col("track") != track).write_parquet(folder / "crops.parquet")
+    for steps in ((), "all"):
+        assert [match.track for match in widearea.search(folder, track=track, steps=steps) if match.confident] == [
+            other
+        ]
+        found = widearea.search(folder, track=other, steps=steps)[0]
+        assert (found.track, found.box, found.picture) == (track, None, None)
+    with pytest.raises(InputError, match="too short or too hidden"):
+        widearea.search(folder, track=track, links=False)
 
 
 def test_a_run_in_which_nobody_was_seen(run, footage, tmp_path):

@@ -10,6 +10,7 @@ from widearea.errors import InputError
 from widearea.reid.encoder import unit
 from widearea.searching.steps import (
     STEPS,
+    SecondOpinion,
     Steps,
     best_first,
     clear_frames,
@@ -68,7 +69,8 @@ def test_self_similarity_pushes_the_odd_image_down():
     assert score_images(query, images, owners, Steps.named("retrieval")).argmax() == 0
     steps = Steps.named("retrieval, Self_Similarity")
     assert score_images(query, images, owners, steps).argmin() == 0
-    assert score_images(query, images, owners, steps, at_angles(0, 90, 0, 0).__getitem__).argmin() == 1
+    second = SecondOpinion(at_angles(0), at_angles(0, 90, 0, 0).__getitem__)
+    assert score_images(query, images, owners, steps, second).argmin() == 1
 
 
 def test_each_key_pose_retrieves_for_itself():

@@ -13,6 +13,7 @@ from widearea.retrieval.track_scores import Embeddings, embed_tracks, pooled
 from widearea.searching.steps import (
     SHORTLIST,
     STEPS,
+    SecondOpinion,
     Steps,
     best_first,
     minimised,
@@ -53,7 +54,7 @@ def step_summaries(
         again: dict[Encoder, Embeddings] = defaultdict(dict)
         for split in splits:
             if second := seconds.get(split.number):
-                new = [track for trial in split.trials for track in trial.gallery if track not in again[second]]
+                new = [track for track in split.test if track not in again[second]]
                 again[second] |= embed_tracks(second, new, clip_length or encoder.clip_length)
             for label, steps in chosen.items():
                 accuracies[label][split.number] = [
@@ -75,7 +76,8 @@ def trial_scores(
     clips = [unit(embeddings[track]) for track in trial.gallery]
     rows = []
     for probe in trial.probe:
-        poses = minimised(unit(embeddings[probe]), np.ones(len(sharp[probe])), sharp[probe], steps)
+        kept = minimised(unit(embeddings[probe]), np.ones(len(sharp[probe])), sharp[probe], steps)
+        poses = unit(embeddings[probe][kept])
         scores = tracks @ unit(poses.mean(axis=0))
         if steps.rank_images:
             # The probe's own camera's tracks of that person are not scored, so they must not take part either.
@@ -83,8 +85,11 @@ def trial_scores(
             listed = [place for place in best_first(scores, SHORTLIST) if scores[place] > -2]
             images = np.concatenate([clips[place] for place in listed])
             owners = np.repeat(listed, [len(clips[place]) for place in listed])
-            others = np.concatenate([second[trial.gallery[place]] for place in listed]).__getitem__ if second else None
-            scores = score_tracks(scores, score_images(poses, images, owners, steps, others), owners)
+            opinion = None
+            if second:
+                again = np.concatenate([second[trial.gallery[place]] for place in listed])
+                opinion = SecondOpinion(second[probe][kept], again.__getitem__)
+            scores = score_tracks(scores, score_images(poses, images, owners, steps, opinion), owners)
         rows.append(scores)
     return np.array(rows)
 

@@ -83,10 +83,11 @@ def search(
 
     crowd = sum(gallery.run.manifest["linked"]["people"] for gallery in galleries)
     count = max(top, SHORTLIST + len(query.rows)) if chosen.rank_images else top
-    found = pl.concat(
+    listed = [
         candidates(query, gallery, allowed[place], links, count, crowd).with_columns(gallery=place)
         for place, gallery in enumerate(galleries)
-    ).sort("score", descending=True, maintain_order=True)
+    ]
+    found = pl.concat(listed, how="vertical_relaxed").sort("score", descending=True, maintain_order=True)
     if chosen.rank_images:
         from widearea.reid.loading import load_encoder
 

@@ -15,9 +15,8 @@ from widearea.errors import InputError
 from widearea.reid.encoder import Encoder
 from widearea.reid.loading import EncoderChoice, OwnEncoder, load_encoder
 from widearea.searching.gallery import Gallery, describe
-from widearea.searching.steps import sharpness
 from widearea.settings import Detect
-from widearea.video.frame import fitted
+from widearea.video.frame import fitted, jpeg
 from widearea.weights.devices import default_workers, resolve_device
 
 Photo = str | os.PathLike[str] | np.ndarray
@@ -38,7 +37,7 @@ def photo_crops(
     detector: str | None,
     device: str,
 ) -> pl.DataFrame:
-    """One row per photo: embedding (raw), visible and sharpness."""
+    """One row per photo: embedding (raw), visible and picture."""
     if choose and len(choose) != len(photos):
         raise InputError(f"--choose has {len(choose)} numbers for {len(photos)} photos: give one for each photo")
     crops, detect = [], None
@@ -52,7 +51,7 @@ def photo_crops(
     embeddings = _encoder(gallery, encoder, device).embed([[crop] for crop in crops])
     if gallery.weights.any() and embeddings.shape[1] != gallery.vectors.shape[1]:
         raise InputError(f"the encoder gives {embeddings.shape[1]} numbers, unlike the run's: give the run's encoder")
-    return pl.DataFrame({"embedding": embeddings, "visible": 1.0, "sharpness": list(map(sharpness, crops))})
+    return pl.DataFrame({"embedding": embeddings, "visible": 1.0, "picture": list(map(jpeg, crops))})
 
 
 def people_in(picture: np.ndarray, detect: Detecting) -> np.ndarray:

@@ -42,17 +42,18 @@ class Query:
         return unit(self.poses(gallery).mean(axis=0))
 
     def poses(self, gallery: Gallery) -> np.ndarray:
-        vectors = gallery.centred(self._crops, own=bool(len(self.rows_in(gallery))))
-        return minimised(vectors, self._crops["visible"].to_numpy(), self._crops["sharpness"].to_numpy(), self.steps)
+        return gallery.centred(self.key_crops, own=bool(len(self.rows_in(gallery))))
 
     @cached_property
-    def _crops(self) -> pl.DataFrame:
-        if self.photos is not None:
-            return self.photos
-        crops = self.home.run.crops(self.home.ids[self.rows].tolist(), pictures="filter" in self.steps.on)
-        if "filter" not in self.steps.on or crops["picture"].has_nulls():
-            return crops.with_columns(sharpness=1.0)
-        return crops.with_columns(sharpness=pl.Series(list(map(sharpness, pictures_of(crops)))))
+    def key_crops(self) -> pl.DataFrame:
+        """The crops or photos that the first two steps leave."""
+        tracks = self.home.ids[self.rows].tolist()
+        crops = self.home.run.crops(tracks, pictures=bool(self.steps.on)) if self.photos is None else self.photos
+        sharp = np.ones(crops.height)
+        if "filter" in self.steps.on and not crops["picture"].has_nulls():
+            sharp = np.array([sharpness(picture) for picture in pictures_of(crops)])
+        vectors = self.home.centred(crops, own=self.photos is None)
+        return crops[minimised(vectors, crops["visible"].to_numpy(), sharp, self.steps)]
 
 
 def pictures_of(crops: pl.DataFrame) -> list[np.ndarray]:

@@ -9,7 +9,7 @@ from widearea.errors import InputError
 from widearea.reid.encoder import Encoder
 from widearea.searching.gallery import Gallery
 from widearea.searching.query import Query, pictures_of
-from widearea.searching.steps import SHORTLIST, best_first, score_images, score_tracks
+from widearea.searching.steps import SHORTLIST, SecondOpinion, best_first, score_images, score_tracks
 
 LINK_WEIGHT = 2.0  # the whole range of a cosine, so that a certain link outranks any look-alike
 
@@ -46,21 +46,17 @@ def reranked(query: Query, galleries: Sequence[Gallery], found: pl.DataFrame, se
     for (place,), listed in found.filter(~pl.col("in_query")).head(SHORTLIST).group_by("gallery", maintain_order=True):
         gallery = galleries[place]
         crops = gallery.run.crops(listed["track"].to_list(), pictures=second is not None)
-        if second and crops["picture"].has_nulls():
-            raise InputError(f"{gallery.run.folder} stores no pictures for --second-encoder to look at: leave it out")
         if crops.height:
             crops = crops.with_columns(embedding=gallery.centred(crops, own=True))
             parts.append(crops.join(listed.select("track", "owner"), on="track", maintain_order="left"))
     if not parts or not query.weight:
         return found
     images = pl.concat(parts)
-
-    def embed_again(places: np.ndarray) -> np.ndarray:
-        assert second is not None
-        return second.embed([[picture] for picture in pictures_of(images[places])])
-
-    owners, poses = images["owner"].to_numpy(), query.poses(query.home)
-    scores = score_images(poses, images["embedding"].to_numpy(), owners, query.steps, embed_again if second else None)
+    owners = images["owner"].to_numpy()
+    opinion = None
+    if second:
+        opinion = SecondOpinion(_embedded(query.key_crops, second), lambda places: _embedded(images[places], second))
+    scores = score_images(query.poses(query.home), images["embedding"].to_numpy(), owners, query.steps, opinion)
     retrieved = images.with_columns(score=scores).filter(pl.col("score").is_finite()).sort("score")
     best_frames = dict(retrieved.select("owner", "frame").rows())
     appearance = np.where(found["in_query"], 1, score_tracks(found["similarity"].to_numpy(), scores, owners))
@@ -68,3 +64,9 @@ def reranked(query: Query, galleries: Sequence[Gallery], found: pl.DataFrame, se
         score=appearance + LINK_WEIGHT * found["linked"].to_numpy(),
         best_frame=pl.col("owner").replace_strict(best_frames, default=None, return_dtype=pl.Int64),
     )
+
+
+def _embedded(crops: pl.DataFrame, encoder: Encoder) -> np.ndarray:
+    if crops["picture"].has_nulls():
+        raise InputError("a run made with --no-crops stores no pictures for --second-encoder to look at: leave it out")
+    return encoder.embed([[picture] for picture in pictures_of(crops)])

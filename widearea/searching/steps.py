@@ -42,6 +42,14 @@ class Steps:
         return not self.on.isdisjoint(STEPS[2:])
 
 
+@dataclass(frozen=True)
+class SecondOpinion:
+    """Another encoder's embeddings: of the key poses, and on demand of the gallery images in some places."""
+
+    poses: np.ndarray
+    images: Callable[[np.ndarray], np.ndarray]
+
+
 def _words(text: str) -> list[str]:
     return text.lower().replace("_", "-").replace(",", " ").split()
 
@@ -75,10 +83,9 @@ def key_poses(vectors: np.ndarray, phi: float) -> np.ndarray:
 
 
 def minimised(vectors: np.ndarray, visible: np.ndarray, sharp: np.ndarray, steps: Steps) -> np.ndarray:
-    """The query's embeddings that the filter and the choice of key poses leave."""
-    if "filter" in steps.on:
-        vectors = vectors[clear_frames(visible, sharp)]
-    return vectors[key_poses(vectors, steps.phi)] if "poses" in steps.on else vectors
+    """The places of the query's frames that the filter and the choice of key poses leave."""
+    kept = clear_frames(visible, sharp) if "filter" in steps.on else np.arange(len(vectors))
+    return kept[key_poses(vectors[kept], steps.phi)] if "poses" in steps.on else kept
 
 
 def best_first(scores: np.ndarray, count: int) -> np.ndarray:
@@ -92,22 +99,22 @@ def score_images(
     images: np.ndarray,
     owners: np.ndarray,
     steps: Steps,
-    second: Callable[[np.ndarray], np.ndarray] | None = None,
+    second: SecondOpinion | None = None,
 ) -> np.ndarray:
     """Each gallery image's best score over the key poses, or minus infinity if none retrieved it.
 
-    `owners` has each image's track. `second` gives another encoder's embeddings of the images in some places.
+    `owners` has each image's track.
     """
-    if "retrieval" not in steps.on:
-        poses = unit(poses.mean(axis=0, keepdims=True))
-    similarity = poses @ images.T
+    similarity = _asking(poses, steps) @ images.T
     retrieved = np.array([best_first(row, steps.depth) for row in similarity])
     scores = np.take_along_axis(similarity, retrieved, axis=1)
-    if "self-similarity" in steps.on and retrieved.shape[1] > 1:
+    if "self-similarity" in steps.on:
+        judge = second or SecondOpinion(poses, images.__getitem__)
         distinct, places = np.unique(retrieved, return_inverse=True)
-        vectors = (unit(second(distinct)) if second else images[distinct])[places]
-        others = vectors.sum(axis=1, keepdims=True) - vectors
-        scores = (scores + (vectors * others).sum(axis=2) / (retrieved.shape[1] - 1)) / 2
+        vectors = unit(judge.images(distinct))[places]
+        others = (vectors.sum(axis=1, keepdims=True) - vectors) / max(retrieved.shape[1] - 1, 1)
+        company = (others + _asking(unit(judge.poses), steps)[:, None]) / 2
+        scores = (scores + (vectors * company).sum(axis=2)) / 2
     if "tubes" in steps.on:
         alpha = 1 / (1 + np.argsort(np.argsort(-scores, axis=1, kind="stable"), axis=1))
         counts = np.bincount(owners[retrieved].ravel())
@@ -115,6 +122,11 @@ def score_images(
     best = np.full(len(images), -np.inf)
     np.maximum.at(best, retrieved.ravel(), scores.ravel())
     return best
+
+
+def _asking(poses: np.ndarray, steps: Steps) -> np.ndarray:
+    """Without the retrieval step, the key poses ask as one."""
+    return poses if "retrieval" in steps.on else unit(poses.mean(axis=0, keepdims=True))
 
 
 def score_tracks(pooled: np.ndarray, image_scores: np.ndarray, owners: np.ndarray) -> np.ndarray:
