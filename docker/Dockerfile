@@ -11,7 +11,8 @@ RUN apt-get update \
 RUN useradd --create-home --uid 1000 widearea \
     && install -d -o widearea /data \
     && install -d -m 1777 /models
-ENV PIP_NO_CACHE_DIR=1 WIDEAREA_CACHE=/models RAY_USAGE_STATS_ENABLED=0
+# torch looks up a user name, which an id given with --user lacks.
+ENV USER=widearea PIP_NO_CACHE_DIR=1 WIDEAREA_CACHE=/models RAY_USAGE_STATS_ENABLED=0
 VOLUME /models
 WORKDIR /data
 ENTRYPOINT ["widearea"]

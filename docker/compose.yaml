@@ -10,6 +10,10 @@ x-node: &node
   entrypoint: [ray, start, --block, --disable-usage-stats]
   environment:
     HOME: /tmp
+    # A proxy without a host stops the web requests that Ray makes even with its usage statistics off.
+    http_proxy: "http://"
+    https_proxy: "http://"
+    no_proxy: localhost,127.0.0.1
     RAY_AUTH_MODE: token
     RAY_AUTH_TOKEN: "${RAY_AUTH_TOKEN:?set it to a long random secret}"
   volumes:
@@ -47,6 +51,7 @@ services:
     profiles: [setup]
     entrypoint: [widearea, models]
     command: [yolo11n, retail-0277]
+    environment: {HOME: /tmp}
     networks: [default]
 
 networks:

@@ -96,7 +96,7 @@ def test_a_failed_job_stops_no_other_and_the_batch_resumes(site, tmp_path, capsy
             "line 4: unknown key 'jobs.a.truht'; did you mean 'truth'",
         ),
         ("jobs:\n  ../a: {cameras: [a.mp4]}", "line 2: '../a' cannot name a folder"),
-        ("cameras: [a.mp4]", "unknown key 'cameras'"),
+        ("cameras: [a.mp4]", "days.yaml lists no jobs"),
     ],
 )
 def test_a_faulty_manifest_is_refused_before_any_work(tmp_path, capsys, manifest, message):

@@ -110,7 +110,9 @@ def test_a_run_with_nobody_in_it_exports_and_scores(truth, tmp_path):
     )
     widearea.export(run)
     assert pl.read_csv(tmp_path / "run-export/visits.csv").is_empty()
-    assert widearea.evaluate(run, truth)["IDF1"] == 0
+    scores = widearea.evaluate(run, truth)
+    assert (scores["IDF1"], scores["misses"]) == (0, 52)
+    assert scores["notes"][0] == "cam1: the run ends at frame 1; 32 later true boxes count as misses."
 
 
 @pytest.mark.parametrize("where", ["", "gt"])
@@ -136,7 +138,7 @@ def test_a_limited_run_is_scored_on_its_frames_and_says_so(truth):
     run = true_run(truth, start=5, end=12)
     scores = widearea.evaluate(run, truth)
     assert (scores["IDF1"], scores["true_boxes"]) == (100, 20)
-    assert scores["notes"][0] == "cam1: scored on frames 11 to 24; 16 true boxes lie outside them."
+    assert scores["notes"][0] == "cam1: 16 true boxes lie outside the chosen frames, and are not scored."
     assert list(widearea.evaluate(run, truth / "cam2.txt")["cameras"]) == ["cam2"]
 
 

@@ -33,7 +33,7 @@ class JobEntry(Settings):
 class Manifest(Section):
     encoders: list[str] = Field([DEFAULT_ENCODER], min_length=1, description="Each job is run with each of these.")
     defaults: JobEntry = Field(JobEntry(), description="What every job starts from.")
-    jobs: dict[str, JobEntry] = Field(min_length=1, description="The jobs, by name.")
+    jobs: dict[str, JobEntry] = Field(description="The jobs, by name.")
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,8 @@ def read_manifest_file(path: Path) -> tuple[list[Job], list[str]]:
     """The jobs and the encoders. Paths are taken from the manifest's own folder."""
     document = read_yaml(path)
     values = with_known_keys(Manifest, document.values)
+    if not values.get("jobs"):
+        raise InputError(f"{path} lists no jobs: write `jobs:`, and under it each job's name and its cameras")
     manifest = validate(Manifest, values, document)
 
     def anchored(file: str | None) -> Path | None:

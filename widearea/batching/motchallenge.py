@@ -11,10 +11,10 @@ from widearea.datasets.mot import read_seqinfo
 from widearea.errors import InputError, suggestion
 from widearea.evaluation.results import evaluate
 from widearea.evaluation.scoring import Scores, score_tracks
-from widearea.evaluation.sweep import relinked
 from widearea.evaluation.tables import TRACKING_COLUMNS, picked
 from widearea.evaluation.truth import load_truth
 from widearea.exporting.benchmark_files import write_mot
+from widearea.pipeline.relink import linked_tracks
 from widearea.video.sources import VIDEO_SUFFIXES
 
 MEANS = ("HOTA", "MOTA", "IDF1")
@@ -87,9 +87,9 @@ def run_motchallenge(
                     finished.append(sequence)
                 if truth is None:
                     continue
-                for gap, tracks in relinked(run, "track_tmax", gaps):
+                for gap in gaps:
                     row = by_gap.setdefault((sequence.group, encoder if own_encoders else NO_ENCODER, gap), {})
-                    row[sequence.name] = score_tracks(tracks, truth)
+                    row[sequence.name] = score_tracks(linked_tracks(run, {"track_tmax": gap}), truth)
     for group in dict.fromkeys(sequence.group for sequence in finished):
         _add_scores(runner, group, [sequence for sequence in finished if sequence.group == group])
         for suffix, systems in (("", dict.fromkeys(encoders)), ("-no-pictures", [NO_ENCODER])):

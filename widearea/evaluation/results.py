@@ -36,19 +36,23 @@ def evaluate(
             return _evaluate_files(Path(run), loaded, chosen, frames_from)
         run = Run(run)
     fitted = truth_for_run(loaded, run, chosen)
-    notes = _unscored(run.cameras, fitted) + _unscored_frames(fitted)
+    notes = _unscored(run.cameras, fitted) + _unscored_frames(fitted) + _past_the_footage(fitted, run)
     return score_tracks(run.tracks.filter(pl.col("camera").is_in(list(fitted.cameras))), fitted) | {"notes": notes}
 
 
 def truth_for_run(truth: Truth, run: Run, chosen: Sequence[str] | None = None) -> Truth:
-    """The ground truth under the run's camera names, on its clocks, and limited to the frames that it covers."""
+    """The ground truth under the run's camera names, on its clocks, and limited by its --from and --to."""
     truth = _paired(truth, run.cameras, chosen, run.folder)
     cameras = {}
     for name, camera in truth.cameras.items():
         covered, timeline = run.manifest["cameras"][name], run.timeline(name)
-        frames = max(camera.frames[0], covered["first_frame"]), min(camera.frames[1], covered["last_frame"])
+        first, last = camera.frames
+        if run.settings.start is not None:
+            first = max(first, covered["first_frame"])
+        if run.settings.end is not None or not covered["frames_read"]:
+            last = min(last, covered["last_frame"])
         clock = Clock(covered["fps"], timeline["frame"].to_numpy(), timeline["time"].to_numpy())
-        cameras[name] = replace(camera, frames=frames, clock=clock if len(timeline) else Clock(covered["fps"]))
+        cameras[name] = replace(camera, frames=(first, last), clock=clock)
     return _with_something_to_score(replace(truth, cameras=cameras))
 
 
@@ -122,7 +126,16 @@ def _unscored(names: Collection[str], truth: Truth) -> list[str]:
 
 def _unscored_frames(truth: Truth) -> list[str]:
     return [
-        f"{name}: scored on frames {camera.frames[0]} to {camera.frames[1]}; {outside} true boxes lie outside them."
+        f"{name}: {outside} true boxes lie outside the chosen frames, and are not scored."
         for name, camera in truth.cameras.items()
         if (outside := (~camera.boxes["frame"].is_between(*camera.frames)).sum())
+    ]
+
+
+def _past_the_footage(truth: Truth, run: Run) -> list[str]:
+    ends = {name: run.camera(name)["last_frame"] for name in truth.cameras}
+    return [
+        f"{name}: the run ends at frame {ends[name]}; {later} later true boxes count as misses."
+        for name, camera in truth.cameras.items()
+        if (later := camera.boxes.filter("scored")["frame"].is_between(ends[name] + 1, camera.frames[1]).sum())
     ]

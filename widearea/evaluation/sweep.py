@@ -1,8 +1,6 @@
-"""Linking a run again under other settings, to see how its scores change. The run itself stays as it is."""
+"""How a run's links between cameras change with Emax."""
 
-import shutil
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +9,12 @@ import polars as pl
 from widearea.evaluation.scoring import score_links
 from widearea.evaluation.truth import Truth
 from widearea.files import atomic
-from widearea.pipeline.relink import link
-from widearea.store import LOCK, Run
+from widearea.pipeline.relink import linked_tracks
+from widearea.store import Run
 
 EMAX_FACTORS = (0.4, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.4, 1.7)  # of the Emax that the run used
 LARGEST_DISTANCE = 2.0
 AXES = ["link_recall", "link_precision"]
-
-
-def relinked(run: Run, key: str, values: Sequence[float]) -> Iterator[tuple[float, pl.DataFrame]]:
-    """Each value of one link setting, with the tracks that it gives."""
-    with tempfile.TemporaryDirectory() as scratch:
-        unneeded = shutil.ignore_patterns("*.crops.parquet", "*.html", "*.mp4", LOCK)
-        copy = shutil.copytree(run.folder, Path(scratch, "run"), ignore=unneeded)
-        for value in values:
-            yield value, link(copy, settings={"link": {key: value}}).tracks
 
 
 def sweep_emax(run: Run, truth: Truth) -> list[dict[str, float]]:
@@ -33,7 +22,7 @@ def sweep_emax(run: Run, truth: Truth) -> list[dict[str, float]]:
     if not truth.is_network or len(truth.cameras) < 2:
         return []
     values = {min(round(factor * run.manifest["linked"]["emax"], 3), LARGEST_DISTANCE) for factor in EMAX_FACTORS}
-    return [{"emax": emax} | score_links(tracks, truth) for emax, tracks in relinked(run, "emax", sorted(values))]
+    return [{"emax": emax} | score_links(linked_tracks(run, {"emax": emax}), truth) for emax in sorted(values)]
 
 
 def plot_sweep(points: Sequence[Mapping[str, Any]], path: Path) -> None:

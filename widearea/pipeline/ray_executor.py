@@ -16,6 +16,7 @@ from widearea.errors import InputError
 from widearea.pipeline.executors import JobRunner
 from widearea.pipeline.models import Models
 from widearea.pipeline.observe import Advance, ChunkJob, observe
+from widearea.terminal import console
 
 RETRIES = 3  # of a chunk whose worker or machine has died
 CHUNKS_PER_GPU = 4
@@ -49,8 +50,9 @@ def connect(address: str | None) -> None:
         try:
             ray.init(address, **quiet)
         except (ConnectionError, ray.exceptions.AuthenticationError) as error:
-            reason = str(error).strip().splitlines()[0]
-            raise InputError(f"--address {address}: {reason} Check the address and RAY_AUTH_TOKEN") from error
+            raise InputError(
+                f"no Ray cluster at {address} accepts the connection: check it, and RAY_AUTH_TOKEN"
+            ) from error
         return
     # Ray runs whatever it is sent, so a private one listens on loopback only and asks for a token. Its one switch for
     # loopback is read both on import, here, and from the environment, by the processes that it starts.
@@ -81,8 +83,8 @@ def _run_on_ray(address: str | None, jobs: Sequence[ChunkJob], models: Models, a
     import ray
 
     gpus = 1 / CHUNKS_PER_GPU if models.device == "cuda" else 0
-    if gpus and not ray.cluster_resources().get("GPU"):
-        raise InputError("the Ray cluster has no GPU: add a worker that has one, or use --device cpu")
+    if not ray.cluster_resources().get(needed := "GPU" if gpus else "CPU"):  # one that scales itself may yet add some
+        console(stderr=True).print(f"The Ray cluster has no {needed}: waiting for a worker with one to join.")
     # max_calls=0 keeps a GPU worker, and so its loaded models, from one chunk to the next.
     task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=RETRIES, max_calls=0)(_observe_on_worker)
     shared = uuid.uuid4().hex, ray.put(_for_worker(models)), _fingerprints(models, jobs)
