@@ -190,7 +190,9 @@ def test_a_finished_run_of_other_footage_is_left_alone(tmp_path, walkers, monkey
         track(walkers, folder)
     with pytest.raises(InputError, match="other footage"):
         track(other, folder)
+    (folder / "corrections.json").write_text("about the old footage")
     assert track(other, folder, overwrite=True).cameras == ["gate"]
+    assert (folder / "replaced-corrections.json").read_text() == "about the old footage"
     assert len(list((folder / "observed").iterdir())) == 1
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from widearea.errors import InputError
 from widearea.files import PARTIAL_PREFIX
 from widearea.pipeline.inputs import CameraInput
-from widearea.store import LOCK, MANIFEST, OBSERVED, Run, locked, read_manifest, write_manifest
+from widearea.store import CORRECTIONS, LOCK, MANIFEST, OBSERVED, Run, locked, read_manifest, write_manifest
 
 OBSERVED_FOLDER = re.compile(r"[0-9a-f]{16}")
 
@@ -46,9 +46,12 @@ def begin(folder: Path, manifest: dict[str, Any], overwrite: bool) -> None:
 
     `overwrite` removes only what a run has observed, and only a finished run's: repeating it must resume too.
     """
-    earlier = {"status": "complete", "cameras": {}}
+    earlier: dict[str, Any] = {"status": "complete", "cameras": {}}
     with contextlib.suppress(InputError):
         earlier = read_manifest(folder)
+    before, now = ({about["fingerprint"] for about in own["cameras"].values()} for own in (earlier, manifest))
+    if overwrite and before and before.isdisjoint(now) and (folder / CORRECTIONS).exists():
+        (folder / CORRECTIONS).replace(folder / f"replaced-{CORRECTIONS}")  # they are about other people
     write_manifest(folder, manifest | {"replaces": {} if overwrite else _finished_cameras(earlier)})
     if overwrite and earlier["status"] == "complete":
         _remove_observed(folder, keep=set())
