@@ -130,8 +130,9 @@ def _check_coverage(run: Run, split: str, numbers: dict[str, int]) -> None:
     for camera, number in numbers.items():
         wanted, about = duke.local_frames(number, split), run.camera(camera)
         if wanted[0] <= wanted[1] and not np.allclose(wanted, (about["first_frame"], about["last_frame"]), 0, duke.FPS):
+            given = "frames {first_frame} to {last_frame}".format(**about) if about["frames_read"] else "no frames"
             raise InputError(
-                f"{camera} gave frames {about['first_frame']} to {about['last_frame']}, but {split} needs {wanted[0]} "
+                f"{camera} gave {given}, but {split} needs {wanted[0]} "
                 f"to {wanted[1]}: restore its footage, or give fewer global frames as --split FIRST-LAST"
             )
 

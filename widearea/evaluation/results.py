@@ -36,7 +36,7 @@ def evaluate(
             return _evaluate_files(Path(run), loaded, chosen, frames_from)
         run = Run(run)
     fitted = truth_for_run(loaded, run, chosen)
-    notes = _unscored(run.cameras, fitted) + _unscored_frames(fitted) + _past_the_footage(fitted, run)
+    notes = _unscored(chosen or run.cameras, fitted) + _unscored_frames(fitted) + _past_the_footage(fitted, run)
     return score_tracks(run.tracks.filter(pl.col("camera").is_in(list(fitted.cameras))), fitted) | {"notes": notes}
 
 
@@ -64,7 +64,7 @@ def _evaluate_files(path: Path, truth: Truth, chosen: Sequence[str] | None, fram
         available = sorted({*files, *truth.cameras}) if len(files) * len(truth.cameras) > 1 else []
         truth = _paired(truth, files, chosen, path)
         found = {name: read_result(files[name], frames_from) for name in truth.cameras}
-        notes = _unscored(available, truth)
+        notes = _unscored(chosen or available, truth)
     else:
         # One file holds every camera, so a camera without rows is one in which the tracker found nobody.
         found = dict.fromkeys(truth.cameras, NO_BOXES) | read_network(path, truth.format, frames_from)

@@ -10,7 +10,6 @@ import uuid
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
-from unittest import mock
 
 from widearea.errors import InputError
 from widearea.pipeline.executors import JobRunner
@@ -63,8 +62,14 @@ def connect(address: str | None) -> None:
     }
     os.environ.update(private)
     ray._private.ray_constants.ENABLE_RAY_CLUSTER = False
-    with mock.patch.dict(os.environ, NO_WEB_REQUESTS):
+    own_proxies = {name: os.environ[name] for name in NO_WEB_REQUESTS if name in os.environ}
+    os.environ.update(NO_WEB_REQUESTS)  # for Ray's processes only: this one may still have models to download
+    try:
         ray.init("local", include_dashboard=False, **quiet)
+    finally:
+        for name in NO_WEB_REQUESTS:
+            del os.environ[name]
+        os.environ.update(own_proxies)
 
 
 def _check_reachable(address: str) -> None:
