@@ -155,7 +155,8 @@ def test_json_and_best_pictures(run, command, tmp_path):
     for match in found:
         stored = run.crops([match["track"]]).filter(frame=match["frame"])["picture"].item()
         assert (tmp_path / match["picture"]).read_bytes() == stored
-    assert command("--track", 2, "--out", tmp_path / "found")[0] == 2
+    for refused in (tmp_path / "found", run.folder / "found"):
+        assert command("--track", 2, "--out", refused)[0] == 2
 
 
 def test_several_runs_with_dates_and_without_pictures(run, footage, pairs, tmp_path):

@@ -56,6 +56,8 @@ def _search(arguments: argparse.Namespace) -> None:
     folder = arguments.out
     if folder and (folder.is_file() or any(folder.glob("*.jpg"))):
         raise InputError(f"{folder} is a file or already holds pictures: give a new folder as --out")
+    if folder and any(folder.resolve().is_relative_to(Path(run).expanduser().resolve()) for run in arguments.runs):
+        raise InputError(f"{folder} is inside a run, where `widearea forget` would miss it: give another --out")
     matches = widearea.search(**{key: value for key, value in given.items() if key not in ("handler", "json", "out")})
     files = _save_pictures(matches, folder) if folder else [None] * len(matches)
     if arguments.json:
