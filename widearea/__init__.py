@@ -30,6 +30,7 @@ _PUBLIC = {
     "render": "rendering.film",
     "report": "reporting.page",
     "models": "weights.catalogue",
+    "forget": "pipeline.forgetting",
     "init": "scaffold",
     "demo": "demonstration",
     "run": "pipeline.whole",

@@ -23,6 +23,8 @@ from widearea.settings import Settings
 FORMAT = 1
 MANIFEST = "run.json"
 CORRECTIONS = "corrections.json"
+FORGOTTEN = "forgotten.json"
+VIDEOS = "videos"
 LOCK = ".lock"
 OBSERVED = "observed"
 DETECTION_KEY = ["frame", "tube"]  # names a detection within its chunk
@@ -63,7 +65,7 @@ class Run:
         self.folder = Path(folder).expanduser()
         self.manifest = read_manifest(self.folder)
         if self.manifest["status"] != "complete" and not unfinished:
-            raise InputError(f"{self.folder} is unfinished: repeat the command that was interrupted, and it resumes")
+            raise unfinished_error(self.folder, self.manifest)
 
     def __fspath__(self) -> str:
         return str(self.folder)
@@ -162,6 +164,11 @@ class Run:
         blank = {"embedding": pl.lit(None, pl.Array(pl.Float32, 1))}
         blank |= {"picture": pl.lit(None, pl.Binary)} if pictures else {}
         return (pl.concat(tables) if tables else index.with_columns(**blank)).drop("chunk", "tube")
+
+
+def unfinished_error(folder: Path, manifest: dict[str, Any]) -> InputError:
+    command = {"linking": "link", "forgetting": "forget"}.get(manifest["status"], "run")
+    return InputError(f"{folder} is unfinished: repeat `widearea {command}`, and it resumes")
 
 
 def embedding_table(keys: list[tuple[int, int]], embeddings: np.ndarray) -> pl.DataFrame:

@@ -14,6 +14,7 @@ USUAL_LONG_SIDE = 640
 SURVEY_LONG_SIDE = 1280  # or half the picture's, if that is more
 THUMBNAIL_LONG_SIDE = 240
 CONFIDENT = 0.5
+STRAYS = 3
 CHANGE = 14  # grey levels in the thumbnail, where sensor noise has averaged out
 CHANGED_PIXELS = 2
 
@@ -50,7 +51,7 @@ class Watcher:
         self._boxes[:, :4] *= np.tile(np.divide(self._size, picture.shape[1::-1]), 2)
         whole = self._boxes[(self._boxes[:, 4] >= CONFIDENT) & (self._boxes[:, 3] > 1.5 * self._boxes[:, 2])]
         if len(whole):
-            self._heights.append((frame.time, whole[:, 3].min()))
+            self._heights += [(frame.time, whole[:, 3].min())] * (1 + STRAYS * survey)
         return self._boxes
 
     def _long_side(self, time: float) -> float:
@@ -58,7 +59,9 @@ class Watcher:
             self._heights.popleft()
         if not self._heights:
             return USUAL_LONG_SIDE
-        smallest = min(height for _, height in self._heights)
+        # A lone small box is a stray. A survey counts for more, since it alone can find those too small to see.
+        heights = sorted(height for _, height in self._heights)
+        smallest = heights[min(STRAYS, len(heights) - 1)]
         needed, ample = (
             max(self._size) * pixels / smallest
             for pixels in (self._settings.min_person_pixels, self._settings.ample_person_pixels)

@@ -38,7 +38,7 @@ class PersonNetwork(torch.nn.Module):
         output = output[0] if isinstance(output, tuple | list) else output
         if not self.ranked:
             return torch.cat([output[:, :4], output[:, 4 + self.person, None]], 1)
-        x0, y0, x1, y1, score, kind = output[..., :6].unbind(-1)
+        x0, y0, x1, y1, score, kind = output[..., :6].float().unbind(-1)
         height, width = pictures.shape[2:]
         if self.convolutional:
             box = [(x0 + x1) / 2, (y0 + y1) / 2, x1 - x0, y1 - y0]

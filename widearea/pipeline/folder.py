@@ -10,7 +10,17 @@ from typing import Any
 from widearea.errors import InputError
 from widearea.files import PARTIAL_PREFIX
 from widearea.pipeline.inputs import CameraInput
-from widearea.store import CORRECTIONS, LOCK, MANIFEST, OBSERVED, Run, locked, read_manifest, write_manifest
+from widearea.store import (
+    CORRECTIONS,
+    LOCK,
+    MANIFEST,
+    OBSERVED,
+    Run,
+    locked,
+    read_manifest,
+    unfinished_error,
+    write_manifest,
+)
 
 OBSERVED_FOLDER = re.compile(r"[0-9a-f]{16}")
 
@@ -49,6 +59,8 @@ def begin(folder: Path, manifest: dict[str, Any], overwrite: bool) -> None:
     earlier: dict[str, Any] = {"status": "complete", "cameras": {}}
     with contextlib.suppress(InputError):
         earlier = read_manifest(folder)
+    if earlier["status"] == "forgetting":
+        raise unfinished_error(folder, earlier)
     before, now = ({about["fingerprint"] for about in own["cameras"].values()} for own in (earlier, manifest))
     if overwrite and before and before.isdisjoint(now) and (folder / CORRECTIONS).exists():
         (folder / CORRECTIONS).replace(folder / f"replaced-{CORRECTIONS}")  # they are about other people

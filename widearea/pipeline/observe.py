@@ -14,6 +14,7 @@ import polars as pl
 from widearea.boxes import BOX
 from widearea.detection.attention import Watcher, next_interval
 from widearea.files import write_atomically
+from widearea.forgotten import Forgotten
 from widearea.pipeline.models import Models
 from widearea.pipeline.prefetch import prefetched
 from widearea.reid.gallery import Gallery
@@ -40,6 +41,7 @@ class ChunkJob:
     given: pl.DataFrame | None  # boxes from a file, instead of a detector
     given_tracks: bool
     encoder_key: str
+    forgotten: Forgotten
 
     @property
     def seconds(self) -> float:
@@ -70,16 +72,17 @@ def observe(job: ChunkJob, models: Models, pool: Executor, advance: Advance) -> 
     else:
         assert gallery is not None
         detections, notes["frames_detected"] = _detect_and_embed(job, models, gallery, damage, advance)
-    embeddings = embedding_table(gallery.keys, gallery.embeddings()) if gallery else None
+    tables = {job.files.detections: detections}
+    if gallery and job.settings.reid.keep_crops:
+        tables[job.files.crops] = crop_table(gallery.keys, gallery.pictures)
+    if gallery:
+        tables[job.files.embeddings(job.encoder_key)] = embedding_table(gallery.keys, gallery.embeddings())
     for key, frames in (("frames_lost", damage.lost), ("frames_damaged", damage.marred)):
         notes[key] = sorted({*notes[key], *(frame for frame in frames if frame >= job.first_frame)})
     notes["seconds"] += time.perf_counter() - began
-    write_table(job.files.detections, detections)
     write_atomically(job.files.notes, json.dumps(notes))
-    if gallery and embeddings is not None:
-        if job.settings.reid.keep_crops:
-            write_table(job.files.crops, crop_table(gallery.keys, gallery.pictures))
-        write_table(job.files.embeddings(job.encoder_key), embeddings)
+    for path, table in tables.items():
+        write_table(path, job.forgotten.removed_from(table, detections) if job.forgotten.trails else table)
 
 
 def _detect_and_embed(

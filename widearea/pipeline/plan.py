@@ -9,6 +9,7 @@ import polars as pl
 
 from widearea.errors import InputError
 from widearea.files import digest, write_atomically
+from widearea.forgotten import Forgotten, forgotten_in, read_entries
 from widearea.pipeline.inputs import CameraInput, Schedule
 from widearea.pipeline.models import Models
 from widearea.pipeline.observe import ChunkJob
@@ -25,13 +26,15 @@ class CameraPlan:
     end: float  # --to, in seconds from the camera's first picture
     folder: Path
     jobs: list[ChunkJob]
+    forgotten: Forgotten
 
     def prepare_folder(self, keep_pictures: bool) -> None:
         self.folder.parent.mkdir(mode=0o700, exist_ok=True)
         self.folder.mkdir(mode=0o700, exist_ok=True)
         write_table(self.folder / "timeline.parquet", self.schedule.timeline())
-        if keep_pictures and self.schedule.camera.first_picture is not None:
-            write_atomically(self.folder / "still.jpg", self.schedule.camera.first_picture)
+        camera = self.schedule.camera
+        if keep_pictures and camera.first_picture is not None:
+            write_atomically(self.folder / "still.jpg", self.forgotten.painted_out(camera.first_picture, camera.size))
 
 
 def plan_cameras(folder: Path, inputs: list[CameraInput], clock: SharedClock, models: Models) -> list[CameraPlan]:
@@ -50,8 +53,9 @@ def plan_cameras(folder: Path, inputs: list[CameraInput], clock: SharedClock, mo
         offset, part_starts = clock.offsets[camera.name], clock.part_starts[camera.name]
         chunks = schedule.chunks(start - offset, end - offset)
         own_folder = folder / OBSERVED / _observation_key(schedule, part_starts, models)
-        jobs = [_job(schedule, pictures, own_folder, models) for pictures in chunks]
-        plans.append(CameraPlan(schedule, chunks, end - offset, own_folder, jobs))
+        forgotten = forgotten_in(read_entries(folder), camera.fingerprint, str(camera.paths[0]))
+        jobs = [_job(schedule, pictures, own_folder, models, forgotten) for pictures in chunks]
+        plans.append(CameraPlan(schedule, chunks, end - offset, own_folder, jobs, forgotten))
     if not any(plan.jobs for plan in plans):
         last = max(plan.schedule.pictures["time"][-1] + clock.offsets[plan.schedule.camera.name] for plan in plans)
         span = f"{format_seconds(min(clock.offsets.values()))} to {format_seconds(last)}"
@@ -75,7 +79,7 @@ def _observation_key(schedule: Schedule, part_starts: list[float] | None, models
     return digest(footage, boxes, settings.sort.model_dump(), settings.reid.interval, settings.reid.min_visible)
 
 
-def _job(schedule: Schedule, pictures: np.ndarray, folder: Path, models: Models) -> ChunkJob:
+def _job(schedule: Schedule, pictures: np.ndarray, folder: Path, models: Models, forgotten: Forgotten) -> ChunkJob:
     camera, (first, last) = schedule.camera, pictures["frame"][[0, -1]].tolist()
     passage = schedule.passage(pictures, models.detector.run_in if camera.given is None else 0)
     given = camera.given
@@ -91,4 +95,5 @@ def _job(schedule: Schedule, pictures: np.ndarray, folder: Path, models: Models)
         given=given,
         given_tracks=camera.settings.tracks is not None,
         encoder_key=digest(models.encoder.fingerprint) if camera.files else "",
+        forgotten=forgotten.between(first, last),
     )

@@ -18,7 +18,7 @@ from widearea.pipeline.run_tables import linked
 from widearea.reporting.page import write_report
 from widearea.settings import Settings
 from widearea.sitefile import PathLike, merge, resolve
-from widearea.store import CORRECTIONS, Run, locked, write_manifest, write_table
+from widearea.store import CORRECTIONS, Run, locked, read_manifest, write_manifest, write_table
 
 ROUTES_HEADING = "# Learned from this run's confident links. Paste it into a site file, which then allows only these.\n"
 
@@ -36,9 +36,7 @@ def link(
     """Link a run again, without its video. Settings that are not given stay as they were last; `emax="auto"` resets."""
     folder = Run(run, unfinished=True).folder
     with locked(folder):
-        stored = Run(folder, unfinished=True)
-        if stored.manifest["status"] == "observing":
-            raise InputError(f"{folder} is not fully observed: repeat `widearea run`, and it resumes")
+        stored = Run(folder, unfinished=read_manifest(folder)["status"] == "linking")
         flags = {"preset": preset, "link": {"tmax": tmax, "emax": emax}}
         resolved = resolve(config, merge(settings or {}, flags), base=stored.manifest["settings"])
         before, after = stored.settings.model_dump(), resolved.model_dump()

@@ -16,13 +16,12 @@ from widearea.pipeline.prefetch import prefetched
 from widearea.rendering.drawing import Layout
 from widearea.rendering.feed import Feed
 from widearea.rendering.shots import Shot, Span, journey, side_by_side
-from widearea.store import Run
+from widearea.store import VIDEOS, Run
 from widearea.terminal import progress
 from widearea.times import format_seconds, parse_moment
 from widearea.video.clock import SharedClock
 from widearea.video.writer import write_video
 
-VIDEOS = "videos"
 FASTEST = 30.0  # pictures a second
 TILES_AHEAD = 4
 

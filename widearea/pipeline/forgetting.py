@@ -1,0 +1,117 @@
+"""Removing a person from a run for good."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from widearea.boxes import BOX
+from widearea.errors import InputError
+from widearea.files import write_atomically
+from widearea.forgotten import Forgotten, forgotten_in, read_entries
+from widearea.linking.corrections import Anchor, Corrections
+from widearea.pipeline.relink import counts, stored_corrections
+from widearea.reporting.page import write_report
+from widearea.sitefile import PathLike
+from widearea.store import (
+    CORRECTIONS,
+    FORGOTTEN,
+    VIDEOS,
+    Chunk,
+    Run,
+    locked,
+    read_manifest,
+    read_table,
+    write_manifest,
+    write_table,
+)
+
+TRAIL_STEP = 0.25  # seconds between the boxes that mark where someone was
+TRAIL_MARGIN = 0.7  # seconds before and after, in which other settings might still find them
+
+
+def forget(run: Run | PathLike, person: int | Sequence[int]) -> Run:
+    """Remove people's boxes, crops and embeddings from every file of a run. Everyone else keeps their ids."""
+    people = np.atleast_1d(person).tolist()
+    folder = Run(run, unfinished=True).folder
+    with locked(folder):
+        run = Run(folder, unfinished=read_manifest(folder)["status"] == "forgetting")
+        resumed = run.manifest.get("forgetting", [])
+        for unknown in set(people) - {*run.appearances["person"], *resumed}:
+            raise InputError(f"{folder} has no person {unknown}: take the number from its report or tracks.parquet")
+        gone = pl.col("person").is_in([*people, *resumed])
+        write_manifest(folder, run.manifest | {"status": "forgetting", "forgetting": [*people, *resumed]})
+        crops, entries = read_table(folder / "crops.parquet"), read_entries(folder)
+        entries += [entry for entry in _entries(run, run.tracks.filter(gone), crops) if entry not in entries]
+        write_atomically(folder / FORGOTTEN, json.dumps(entries))
+        forgotten = {name: forgotten_in(entries, *_footage(run, name)) for name in run.cameras}
+        for camera, own in forgotten.items():
+            _scrub(run, camera, own)
+        _drop_corrections(run, forgotten)
+        shutil.rmtree(folder / VIDEOS, ignore_errors=True)
+        appearances = run.appearances.filter(~gone)
+        links = run.links.filter(
+            pl.all_horizontal(pl.col("from_track", "to_track").is_in(appearances["track"].implode()))
+        )
+        kept_crops = [
+            own.filter(~gone, ~forgotten[name].shown_by(own)[0])
+            for (name,), own in crops.group_by("camera", maintain_order=True)
+        ]
+        tables = {"crops": pl.concat([crops.clear(), *kept_crops]), "links": links, "appearances": appearances}
+        for name, table in (tables | {"tracks": run.tracks.filter(~gone)}).items():
+            write_table(folder / f"{name}.parquet", table)
+        (folder / "report.html").unlink(missing_ok=True)
+        manifest = {key: value for key, value in run.manifest.items() if key != "forgetting"}
+        write_manifest(
+            folder, manifest | {"status": "complete", "linked": manifest["linked"] | counts(appearances, links)}
+        )
+        write_report(finished := Run(folder))
+        return finished
+
+
+def _footage(run: Run, camera: str) -> tuple[str, str]:
+    about = run.camera(camera)
+    return about["fingerprint"], [*about["sources"], about["boxes"]][0]
+
+
+def _entries(run: Run, boxes: pl.DataFrame, crops: pl.DataFrame) -> list[dict[str, Any]]:
+    """A trail per track. It passes through the track's own crops, so that none can escape."""
+    entries = []
+    for (camera, track), rows in boxes.group_by("camera", "track", maintain_order=True):
+        fps, (fingerprint, file) = run.camera(camera)["fps"], _footage(run, camera)
+        marks = [crops.filter(track=track), rows.gather_every(max(round(TRAIL_STEP * fps), 1)), rows.tail(1)]
+        trail = (
+            pl.concat([own.select("frame", *BOX) for own in marks])
+            .unique("frame", keep="first")
+            .sort("frame")
+            .to_numpy()
+        )
+        trail = np.pad(trail, [(1, 1), (0, 0)], mode="edge")
+        trail[[0, -1], 0] += np.array([-1, 1]) * np.ceil(TRAIL_MARGIN * fps)
+        entries.append({"fingerprint": fingerprint, "file": file, "trail": trail.round().astype(int).tolist()})
+    return entries
+
+
+def _scrub(run: Run, camera: str, forgotten: Forgotten) -> None:
+    """Every chunk and encoder in the camera's folder, also those that the run does not use at present."""
+    folder = run.camera_folder(camera)
+    for path in folder.glob("*.detections.parquet") if forgotten.trails else ():
+        chunk, detections = Chunk(folder, path.name.split(".")[0]), read_table(path)
+        if forgotten.shown_by(detections)[1].any():
+            for file in [*folder.glob(chunk.embeddings("*").name), *folder.glob(chunk.crops.name), path]:
+                write_table(file, forgotten.removed_from(read_table(file), detections))
+    if still := run.still(camera):
+        write_atomically(still, forgotten.painted_out(still.read_bytes(), run.camera(camera)["size"]))
+
+
+def _drop_corrections(run: Run, forgotten: dict[str, Forgotten]) -> None:
+    def is_gone(anchor: Anchor) -> bool:
+        box = pl.DataFrame({"frame": anchor.frame} | dict(zip(BOX, anchor.box, strict=True)))
+        return bool(forgotten.get(anchor.camera, Forgotten()).shown_by(box)[0][0])
+
+    if corrections := stored_corrections(run):
+        kept = [own for own in corrections if not (is_gone(own.first) or is_gone(own.second))]
+        write_atomically(run.folder / CORRECTIONS, Corrections(corrections=kept).model_dump_json(indent=1))
