@@ -112,6 +112,12 @@ def test_blurring_without_a_person_hides_everyone(crossing):
     assert [is_clear(picture, left) for left in (20, 100, 300, 500)] == [True, False, False, False]
 
 
+def test_a_forgotten_person_is_always_hidden(crossing, tmp_path):
+    run = widearea.forget(shutil.copytree(crossing.folder, tmp_path / "run"), 2)
+    pictures = watch(widearea.render(run))
+    assert all(is_clear(picture, 100) and not is_clear(picture, 300) for picture in pictures)
+
+
 def test_someone_who_overlaps_the_person_is_hidden_there_too():
     picture = CHEQUERS.copy()
     hide(picture, np.array([[140, 80, 60, 100, True], [-90, -90, 20, 20, True]]), np.array([[100, 80, 80, 100]]))

@@ -10,7 +10,7 @@ from widearea.boxes import BOX
 from widearea.errors import InputError
 from widearea.files import digest, sha256
 from widearea.rendering.drawing import draw_label, draw_person, filled
-from widearea.rendering.hiding import hide, others
+from widearea.rendering.hiding import forgotten_people, hide, others
 from widearea.reporting.recorded import longest_pause, pictures_read
 from widearea.store import Run
 from widearea.video.footage import Footage
@@ -28,13 +28,16 @@ class Feed:
 
     def __init__(self, run: Run, camera: str, size: Size, person: int | None, blur_others: bool) -> None:
         about = run.camera(camera)
-        self._camera, self._size, self._person, self._fps = camera, size, person, about["fps"]
+        self._camera, self._size, self._fps = camera, size, about["fps"]
         self._footage, self._pictures = _open_footage(run, camera), pictures_read(run, camera)
         self._scale = np.tile(np.divide(size, about["size"]), 2)
         tracked = run.tracks.filter(camera=camera)
         self._shown = (tracked if person is None else tracked.filter(person=person)).sort("frame", "track")
-        hidden = others(tracked, run.detections(camera), person, self._fps) if blur_others else None
-        self._hidden = None if hidden is None else hidden.sort("frame", *BOX)
+        self._spares_shown = person is not None or not blur_others
+        hidden = [forgotten_people(run, camera)]
+        if blur_others:
+            hidden.append(others(tracked, run.detections(camera), person, self._fps))
+        self._hidden = pl.concat(hidden).sort("frame", *BOX)
 
     def tiles(self, moments: np.ndarray) -> Iterator[np.ndarray]:
         numbers = self._numbers_at(moments)
@@ -62,12 +65,12 @@ class Feed:
         for first in range(0, len(wanted), FRAMES_PER_PASS):
             numbers = wanted[first : first + FRAMES_PER_PASS]
             people = self._by_frame(self._shown, "person", numbers)
-            hidden = {} if self._hidden is None else self._by_frame(self._hidden, "present", numbers)
+            hidden = self._by_frame(self._hidden, "present", numbers)
             for number, frame in self._frames(numbers):
                 picture = frame.scaled(self._size).copy() if frame else filled(self._size)
                 in_view = people.get(number, NOBODY)
                 if number in hidden:
-                    hide(picture, hidden[number], spared=NOBODY if self._person is None else in_view)
+                    hide(picture, hidden[number], spared=in_view if self._spares_shown else NOBODY)
                 for row in in_view:
                     draw_person(picture, row[:4], int(row[4]))
                 draw_label(picture, self._camera, (0, 0))

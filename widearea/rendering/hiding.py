@@ -1,10 +1,12 @@
-"""Where everyone but one person is, and blurring them."""
+"""Where the people are whom a video must not show, and blurring them."""
 
 import cv2
 import numpy as np
 import polars as pl
 
 from widearea.boxes import BOX, iou
+from widearea.forgotten import forgotten_in, read_entries
+from widearea.store import DETECTIONS, Run
 
 HOLD = 0.5  # seconds that a blur stays before and after its sighting, since the detector looks only now and then
 PRESENT = 0.1  # seconds around a sighting in which the person is taken to be still there
@@ -37,6 +39,20 @@ def _without_track(detections: pl.DataFrame, tracked: pl.DataFrame) -> pl.DataFr
     pairs = pairs.with_columns(overlap=overlap).filter(pl.col("overlap") >= SAME_PERSON)
     taken = pairs.sort("overlap").unique(["frame", "track"], keep="last")
     return numbered.join(taken, on="row", how="anti")
+
+
+def forgotten_people(run: Run, camera: str) -> pl.DataFrame:
+    """Like `others`, for those whom the run was told to forget. They are still in the footage."""
+    about = run.camera(camera)
+    forgotten = forgotten_in(read_entries(run.folder), about["fingerprint"], [*about["sources"], about["boxes"]][0])
+    rows = [np.empty((0, 5))]
+    for trail in forgotten.trails:
+        frames = np.arange(trail[0, 0], trail[-1, 0] + 1)
+        rows.append(np.column_stack([np.interp(frames, trail[:, 0], column).round() for column in trail.T]))
+    table = pl.DataFrame(
+        np.concatenate(rows), schema={name: DETECTIONS[name] for name in ("frame", *BOX)}, orient="row"
+    )
+    return table.with_columns(present=True)
 
 
 def hide(picture: np.ndarray, hidden: np.ndarray, spared: np.ndarray) -> None:
