@@ -47,6 +47,8 @@ def test_a_person_leaves_every_file_and_the_others_keep_their_rows(walkers, tmp_
     assert traces_of_red(run.folder) == 0
     assert after.tracks.equals(before.filter(pl.col("person") != person))
     assert person not in after.crops()["person"]
+    assert not pl.read_parquet(run.folder / "centres.parquet")["centre"].to_numpy().any()  # one person per camera
+    assert np.allclose(np.linalg.norm(after.appearances["embedding"].to_numpy(), axis=1), 1)
     assert after.links.filter("linked").is_empty()
     assert after.manifest["linked"]["people"] == 2
     assert not (run.folder / "videos").exists()

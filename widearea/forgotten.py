@@ -54,8 +54,11 @@ class Forgotten:
             return still
         for trail in present:
             left, top, width, height = trail[0, 1:] * picture.shape[1] / size[0]
-            corners = np.array([[left - width / 2, top - height / 8], [left + 1.5 * width, top + 1.125 * height]])
-            cv2.rectangle(picture, *corners.round().astype(int).tolist(), (128, 128, 128), cv2.FILLED)
+            low, high = (
+                (int(left - width / 2), int(top - height / 8)),
+                (int(left + 1.5 * width), int(top + 1.2 * height)),
+            )
+            cv2.rectangle(picture, low, high, (128, 128, 128), cv2.FILLED)
         return jpeg(picture)
 
 

@@ -101,9 +101,10 @@ class Detect(Section):
     )
     min_score: Share = Field(0.15, description="Detections that score lower are dropped.")
     max_overlap: Share = Field(0.6, description="Of two boxes with a higher IoU, the weaker is dropped.")
-    min_rate: Positive = Field(2.0, description="Detections a second while people are in view and hardly move.")
+    widening: Share = Field(0.06, description="YOLO's boxes cut off swinging limbs, so they are widened by this share.")
+    min_rate: Positive = Field(3.5, description="Detections a second while people are in view and hardly move.")
     max_rate: Positive = Field(8.0, description="Detections a second at most.")
-    step: Positive = Field(0.12, description="Body heights that the fastest person may move between detections.")
+    step: Positive = Field(0.2, description="Body heights that the fastest person may move between detections.")
     min_person_pixels: Positive = Field(
         32, description="The detector gets more than 640 pixels a side if people would otherwise be shorter than this."
     )

@@ -26,6 +26,7 @@ class Watcher:
         self._detect, self._adaptive = detector.start(), detector.adaptive
         self._settings, self._size = settings, size
         self._survey_side = min(max(size), max(SURVEY_LONG_SIDE, max(size) / 2))
+        self.first_sizes = [fitted(size, side) for side in (self._survey_side, USUAL_LONG_SIDE)]
         self._surveyed = -np.inf
         self._heights: deque[tuple[float, float]] = deque()  # (time, height of the smallest confident detection)
         self._thumbnail: np.ndarray | None = None

@@ -47,6 +47,7 @@ def detect(runtime: Runtime, picture: np.ndarray, settings: Detect) -> np.ndarra
     canvas = Canvas((width, height), (-(-width // STRIDE) * STRIDE, -(-height // STRIDE) * STRIDE))
     output = runtime([picture], canvas)[0]
     candidates = output[:, output[4] >= settings.min_score].T.astype(float)
+    candidates[:, 2:4] *= 1 + settings.widening, 1 + settings.widening / 5
     low = np.maximum(candidates[:, :2] - candidates[:, 2:4] / 2, 0)
     high = np.minimum(candidates[:, :2] + candidates[:, 2:4] / 2, (width, height))
     rows = np.c_[low, high - low, candidates[:, 4]][(high - low >= 2).all(axis=1)]

@@ -14,6 +14,11 @@ POSITION_NOISE = 0.05  # body heights, for a whole and confident detection
 SPEED_PRIOR = np.array([0.6, 0.25])  # body heights a second, in x and y
 
 
+def crop_weights(score: np.ndarray, visible: np.ndarray) -> np.ndarray:
+    """What crops count for when they are pooled: 1 for a confident detection in full view."""
+    return visible**2 * np.clip(score / 0.7, 0.1, 1)
+
+
 @dataclass(frozen=True)
 class Sightings:
     """One camera's detections, in time order."""
@@ -36,7 +41,7 @@ class Sightings:
 
     @cached_property
     def crop_weights(self) -> np.ndarray:
-        return (self.visible**2 * np.clip(self.score / 0.7, 0.1, 1))[self.crop_rows]
+        return crop_weights(self.score[self.crop_rows], self.visible[self.crop_rows])
 
     @cached_property
     def look(self) -> np.ndarray:

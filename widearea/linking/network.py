@@ -8,6 +8,7 @@ import numpy as np
 from widearea.reid.encoder import distance, unit
 
 SAMPLE = 400  # tracks per camera from which its mean embedding is taken
+LARGEST_DEFAULT_EMAX = 1.15  # centred strangers lie around the root of 2 apart, whatever the encoder
 SHRINKAGE = 10.0  # with this many distinct people, half of the mean is subtracted
 
 
@@ -35,22 +36,25 @@ class NetworkTracks:
 
 
 def normalised(tracks: NetworkTracks, emax: float) -> tuple[NetworkTracks, float]:
-    """Subtract what all of a camera's embeddings share. Returns also what the gate `emax` becomes.
-
-    With few people the mean is those people, so it is taken over distinct ones, and shrunk by their number.
-    """
-    vectors, lengths = tracks.vectors.copy(), []
+    """Subtract what all of a camera's embeddings share. Returns also what the gate `emax` becomes."""
+    vectors, lengths = tracks.vectors.copy(), [np.empty(0)]
     centres = np.zeros((len(tracks.cameras), vectors.shape[1]), np.float32)
     for camera, rows in enumerate(tracks.by_camera):
         rows = rows[tracks.weights[rows] > 0]
-        if len(rows):
-            people = _distinct(vectors[rows[:: -(-len(rows) // SAMPLE)]], 0.8 * emax)
-            centres[camera] = people.mean(axis=0) * (len(people) - 1) / (len(people) - 1 + SHRINKAGE)
-            centred = vectors[rows] - centres[camera]
-            lengths.append(np.linalg.norm(centred, axis=1))
-            vectors[rows] = unit(centred)
-    stretch = 1 / max(float(np.concatenate(lengths).mean()), 0.1) if lengths else 1.0
-    return replace(tracks, vectors=vectors, centres=centres), min(emax * stretch, 1.15)
+        centres[camera] = centre_of(vectors[rows], emax)
+        centred = vectors[rows] - centres[camera]
+        lengths.append(np.linalg.norm(centred, axis=1))
+        vectors[rows] = unit(centred)
+    stretch = 1 / max(float(every.mean()), 0.1) if len(every := np.concatenate(lengths)) else 1.0
+    return replace(tracks, vectors=vectors, centres=centres), min(emax * stretch, max(emax, LARGEST_DEFAULT_EMAX))
+
+
+def centre_of(vectors: np.ndarray, emax: float) -> np.ndarray:
+    """With few people the mean is those people, so it is taken over distinct ones, and shrunk by their number."""
+    if not len(vectors):
+        return np.zeros(vectors.shape[1], np.float32)
+    people = _distinct(vectors[:: -(-len(vectors) // SAMPLE)], 0.8 * emax)
+    return people.mean(axis=0) * (len(people) - 1) / (len(people) - 1 + SHRINKAGE)
 
 
 def _distinct(vectors: np.ndarray, radius: float) -> np.ndarray:

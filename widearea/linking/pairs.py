@@ -1,7 +1,6 @@
 """Listing pairs and summing groups without any N x N matrix."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from widearea.reid.encoder import distance
 
@@ -23,6 +22,8 @@ def coexisting(start: np.ndarray, end: np.ndarray, most: int = 8) -> tuple[np.nd
 
 def group_sums(groups: np.ndarray, weights: np.ndarray, vectors: np.ndarray, count: int) -> np.ndarray:
     """The weighted sum of the vectors in each of `count` groups."""
+    from scipy.sparse import csr_array  # slow to import, and a run need not wait for it to start decoding
+
     members = weights.astype(vectors.dtype), (groups, np.arange(len(groups)))
     return csr_array(members, shape=(count, len(groups))) @ vectors
 

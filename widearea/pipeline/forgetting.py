@@ -13,7 +13,11 @@ from widearea.errors import InputError
 from widearea.files import write_atomically
 from widearea.forgotten import Forgotten, forgotten_in, read_entries
 from widearea.linking.corrections import Anchor, Corrections
+from widearea.linking.fragments import crop_weights
+from widearea.linking.network import centre_of
+from widearea.linking.pairs import group_sums
 from widearea.pipeline.relink import counts, stored_corrections
+from widearea.reid.encoder import unit
 from widearea.reporting.page import write_report
 from widearea.sitefile import PathLike
 from widearea.store import (
@@ -60,9 +64,10 @@ def forget(run: Run | PathLike, person: int | Sequence[int]) -> Run:
             own.filter(~gone, ~forgotten[name].shown_by(own)[0])
             for (name,), own in crops.group_by("camera", maintain_order=True)
         ]
-        tables = {"crops": pl.concat([crops.clear(), *kept_crops]), "links": links, "appearances": appearances}
-        for name, table in (tables | {"tracks": run.tracks.filter(~gone)}).items():
+        tables = {"crops": pl.concat([crops.clear(), *kept_crops]), "links": links, "tracks": run.tracks.filter(~gone)}
+        for name, table in tables.items():
             write_table(folder / f"{name}.parquet", table)
+        _write_appearances(Run(folder, unfinished=True), appearances)
         (folder / "report.html").unlink(missing_ok=True)
         manifest = {key: value for key, value in run.manifest.items() if key != "forgetting"}
         write_manifest(
@@ -105,6 +110,25 @@ def _scrub(run: Run, camera: str, forgotten: Forgotten) -> None:
                 write_table(file, forgotten.removed_from(read_table(file), detections))
     if still := run.still(camera):
         write_atomically(still, forgotten.painted_out(still.read_bytes(), run.camera(camera)["size"]))
+
+
+def _write_appearances(run: Run, appearances: pl.DataFrame) -> None:
+    """A camera's centre is a mean of its people, so it and what it was subtracted from are made anew."""
+    vectors, centres = np.zeros_like(appearances["embedding"].to_numpy()), []
+    for camera in run.cameras:
+        rows = np.flatnonzero(appearances["camera"] == camera)
+        crops = run.crops(appearances["track"][rows].to_list(), pictures=False)
+        centre = np.zeros(vectors.shape[1], np.float32)
+        if crops.height:
+            tracks, owner = np.unique(crops["track"], return_inverse=True)
+            weights = crop_weights(crops["score"].to_numpy(), crops["visible"].to_numpy())
+            pooled = unit(group_sums(owner, weights, unit(crops["embedding"].to_numpy()), len(tracks)))
+            if run.settings.link.normalise:
+                centre = centre_of(pooled, run.manifest["models"]["encoder"]["emax"])
+            vectors[np.searchsorted(appearances["track"], tracks)] = unit(pooled - centre)
+        centres.append(centre)
+    write_table(run.folder / "centres.parquet", pl.DataFrame({"camera": run.cameras, "centre": np.array(centres)}))
+    write_table(run.folder / "appearances.parquet", appearances.with_columns(embedding=pl.Series(vectors)))
 
 
 def _drop_corrections(run: Run, forgotten: dict[str, Forgotten]) -> None:

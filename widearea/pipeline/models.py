@@ -1,12 +1,16 @@
 """The detector and the encoder of a run."""
 
+from concurrent.futures import Executor
 from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from widearea.detection.detector import Detector, DetectorFunction, OwnDetector, load_detector
 from widearea.reid.encoder import Encoder
 from widearea.reid.loading import EncoderChoice, load_encoder
 from widearea.settings import Settings
+from widearea.video.frame import Size
 from widearea.weights.devices import default_workers, resolve_device
 
 
@@ -17,6 +21,7 @@ class Models:
         self, settings: Settings, detector: DetectorFunction | None = None, encoder: EncoderChoice | None = None
     ) -> None:
         self.settings, self._own_detector, self._own_encoder = settings, detector, encoder
+        self._warm = False
         self.workers = settings.workers or default_workers()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -36,3 +41,13 @@ class Models:
     def encoder(self) -> Encoder:
         choice = self.settings.reid.encoder if self._own_encoder is None else self._own_encoder
         return load_encoder(choice, self.device, self.workers)
+
+    def warm_up(self, pool: Executor, sizes: list[Size]) -> None:
+        """Have the networks compiled in the background, once, for pictures of these sizes."""
+        if self._warm:
+            return
+        self._warm = True
+        for width, height in sizes if self.detector.adaptive else ():
+            pool.submit(self.detector.start(), np.zeros((height, width, 3), np.uint8), 0.0)
+        if self._own_encoder is None:
+            pool.submit(self.encoder.embed, [[np.zeros((8, 4, 3), np.uint8)]])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -20,12 +20,14 @@ from widearea.pipeline.prefetch import prefetched
 from widearea.reid.gallery import Gallery
 from widearea.settings import Settings
 from widearea.store import Chunk, crop_table, embedding_table, read_table, write_table
-from widearea.tracking.tubes import TubeBuilder
 from widearea.video.footage import Passage
 from widearea.video.frame import Frame
 from widearea.video.recording import Damage
 
-PREFETCHED_PIXELS = 24_000_000
+if TYPE_CHECKING:
+    from widearea.tracking.tubes import TubeBuilder
+
+PREFETCHED_PIXELS = 48_000_000
 Advance = Callable[[float], None]  # is told the seconds of footage done; raises to stop the work
 
 
@@ -71,7 +73,7 @@ def observe(job: ChunkJob, models: Models, pool: Executor, advance: Advance) -> 
         _embed_known(job, detections, models, gallery, damage, advance)
     else:
         assert gallery is not None
-        detections, notes["frames_detected"] = _detect_and_embed(job, models, gallery, damage, advance)
+        detections, notes["frames_detected"] = _detect_and_embed(job, models, pool, gallery, damage, advance)
     tables = {job.files.detections: detections}
     if gallery and job.settings.reid.keep_crops:
         tables[job.files.crops] = crop_table(gallery.keys, gallery.pictures)
@@ -86,7 +88,7 @@ def observe(job: ChunkJob, models: Models, pool: Executor, advance: Advance) -> 
 
 
 def _detect_and_embed(
-    job: ChunkJob, models: Models, gallery: Gallery, damage: Damage, advance: Advance
+    job: ChunkJob, models: Models, pool: Executor, gallery: Gallery, damage: Damage, advance: Advance
 ) -> tuple[pl.DataFrame, int]:
     settings, pictures = job.settings.detect, job.passage.pictures
     offered = job.passage.cheapest(settings.max_rate)
@@ -94,10 +96,11 @@ def _detect_and_embed(
     # A frame is taken when it lies nearer to the time that is due than the next one does. Seams are always taken.
     latest = dict(zip(numbers.tolist(), np.r_[(times[1:] + times[:-1]) / 2, np.inf].tolist(), strict=True))
     latest[int(numbers[numbers >= job.first_frame][0])] = np.inf
-    builder = TubeBuilder(job.settings, job.passage.size, job.ignore, job.first_frame)
     watcher = Watcher(models.detector, settings, job.passage.size)
     due, looks = -np.inf, 0
     with _frames(job, offered | (models.encoder.clip_length > 1), damage, advance) as frames:
+        models.warm_up(pool, watcher.first_sizes)
+        builder = _tube_builder(job)
         for frame in frames:
             gallery.see(frame)
             if frame.number not in latest or latest[frame.number] < due:
@@ -112,8 +115,14 @@ def _detect_and_embed(
     return builder.table(), looks
 
 
+def _tube_builder(job: ChunkJob) -> "TubeBuilder":
+    from widearea.tracking.tubes import TubeBuilder  # half a second, best spent while other threads decode and compile
+
+    return TubeBuilder(job.settings, job.passage.size, job.ignore, job.first_frame)
+
+
 def _track_given(job: ChunkJob, given: pl.DataFrame) -> pl.DataFrame:
-    builder = TubeBuilder(job.settings, job.passage.size, job.ignore, job.first_frame)
+    builder = _tube_builder(job)
     if not job.given_tracks:
         given = given.filter(pl.col("score") >= job.settings.detect.min_score)
     frames, ids, boxes = given["frame"].to_numpy(), given["id"].to_numpy(), given.select(*BOX, "score").to_numpy()

@@ -52,7 +52,7 @@ class Tracker:
             if margin < self._settings.min_margin or not self._settings.enabled:
                 tube.id = next(self._ids)
             ids[column], margins[column] = tube.id, margin
-        for column in np.flatnonzero(ids == 0):
+        for column in np.flatnonzero(ids == 0).tolist():
             ids[column] = next(self._ids)
             if confident[column]:
                 self.tubes.append(Tube(int(ids[column]), BoxFilter(measurements[column]), time))

@@ -13,6 +13,7 @@ from openvino.preprocess import PrePostProcessor
 
 from widearea.errors import InputError
 from widearea.files import cache_folder, digest, write_atomically
+from widearea.weights.ir import read_graph
 from widearea.weights.runtime import PADDING_GREY, Canvas
 
 
@@ -54,11 +55,13 @@ class OpenVinoRuntime:
         name = digest(self._fingerprint, width, height, str(self._options), processor, ov.__version__)
         path = cache_folder() / "compiled" / f"{name}.blob"
         if not path.exists():
+            model = read_graph(self._graph)
             try:
-                model = self._core.read_model(self._graph)
                 model.reshape([1, 3, height, width])
             except RuntimeError as error:
-                raise InputError(f"{self._graph} or its .bin is damaged: copy or fetch the model again") from error
+                raise InputError(
+                    f"{self._graph} does not take {width}x{height} pictures: give another model"
+                ) from error
             steps = PrePostProcessor(model)
             steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
             steps.input().model().set_layout(ov.Layout("NCHW"))

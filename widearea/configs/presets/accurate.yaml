@@ -1,9 +1,9 @@
 # More and larger pictures for a detector in floating point, and more crops.
 detect:
   precision: float
-  max_rate: 12
-  min_rate: 4
-  step: 0.07
+  max_rate: 10
+  min_rate: 5
+  step: 0.12
   min_person_pixels: 44
   ample_person_pixels: 160
 reid:

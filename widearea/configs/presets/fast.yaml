@@ -1,8 +1,8 @@
 # Fewer and smaller pictures for the detector, and a lighter encoder.
 detect:
   max_rate: 5
-  min_rate: 1.5
-  step: 0.2
+  min_rate: 2
+  step: 0.35
   min_person_pixels: 26
   ample_person_pixels: 44
 reid:
