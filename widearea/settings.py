@@ -128,7 +128,7 @@ class Sort(Section):
 
 class Reid(Section):
     encoder: ModelName = Field("retail-0277", description="An encoder by name or path, or `histogram`.")
-    interval: Positive = Field(2.0, description="Seconds between the crops of a person who walks alone.")
+    interval: Positive = Field(2.5, description="Seconds between the crops of a person who walks alone.")
     min_visible: Share = Field(0.7, description="The share of a box that must be unoccluded for a regular crop.")
     keep_crops: bool = Field(True, description="Whether the run folder stores pictures.")
 
@@ -142,7 +142,7 @@ class Link(Section):
     track_tmax: Seconds = Field(5.0, description="Stage 2's longest gap in seconds.")
     max_speed: Positive = Field(3.0, description="Stage 1's gate, in body heights a second.")
     min_seconds: Seconds = Field(0.4, description="A track needs this many seconds of confident detections.")
-    min_quality: Share = Field(0.7, description="A track's better scores must reach this share of its camera's usual.")
+    min_quality: Share = Field(0.72, description="A track's better scores must reach this share of its camera's usual.")
     smoothing: Seconds = Field(0.3, description="Seconds over which boxes are smoothed; 0 keeps them as detected.")
     costs: Annotated[Literal["learned", "paper", "paper-sqrt"], Word] = Field(
         "learned", description="Likelihood ratios learned from the footage, or either reading of the paper's costs."

@@ -6,11 +6,10 @@ import numpy as np
 
 from widearea.linking.candidates import PER_TRACK, Arcs, Gates, propose
 from widearea.linking.flow import link_probabilities
-from widearea.linking.likeness import Likeness
+from widearea.linking.likeness import Likeness, reliability
 from widearea.linking.network import NetworkTracks
 from widearea.linking.pace import pace_evidence, paces
 from widearea.linking.pairs import coexisting, pair_distances
-from widearea.linking.tracks import reliability
 from widearea.linking.traffic import Traffic
 from widearea.linking.zones import Zones
 from widearea.settings import Link

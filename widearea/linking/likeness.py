@@ -9,7 +9,7 @@ import numpy as np
 GRID = np.linspace(0, 2, 401)
 PRIOR_PAIRS = 4.0  # the weight of the encoder's defaults against the footage
 LOOKALIKES = 0.04  # the share of strangers in a wider tail
-POOLING = 0.15
+POOLED_SAME, POOLED_STRANGERS = (0.76, 0.7), (0.96, 1.2)  # what pooling many crops does to mean and deviation
 CLONES = 2e-5  # the share that appearance cannot tell apart at all
 
 
@@ -20,6 +20,9 @@ class Spread:
 
     def density(self, distances: np.ndarray) -> np.ndarray:
         return np.exp(-0.5 * ((distances - self.mean) / self.deviation) ** 2) / self.deviation
+
+    def scaled(self, mean: float, deviation: float) -> "Spread":
+        return Spread(mean * self.mean, deviation * self.deviation)
 
     def updated(self, distances: np.ndarray, weights: np.ndarray | None = None) -> "Spread":
         """This prior, moved towards the samples as far as their number warrants."""
@@ -53,14 +56,29 @@ class Likeness:
         mean = min(same.mean, self.strangers.mean - 2 * self.strangers.deviation)
         return replace(self, same=Spread(mean, max(same.deviation, min(self.strangers.deviation, 0.3 * same.mean))))
 
-    def evidence(self, distances: np.ndarray, reliability: np.ndarray | float = 0.995) -> np.ndarray:
-        """The log likelihood ratio. With probability 1 - `reliability`, the crops say nothing about the person."""
-        ratio = self._ratio[np.minimum((distances * 200 + 0.5).astype(np.int32), 400)]
-        return np.log(reliability * ratio + 1 - reliability)
+    def evidence(self, distances: np.ndarray, trust: np.ndarray | float = 0.995) -> np.ndarray:
+        """The log likelihood ratio. With probability 1 - `trust`, the crops say nothing about the person."""
+        return np.log(trust * self._ratio_at(distances) + 1 - trust)
+
+    def pooled_evidence(
+        self, distances: np.ndarray, first_weights: np.ndarray, second_weights: np.ndarray
+    ) -> np.ndarray:
+        """The evidence when this model is of single crops, and the embeddings are pooled from this many."""
+        single = (1 / np.maximum(first_weights, 1) + 1 / np.maximum(second_weights, 1)) / 2
+        ratio = self._ratio_at(distances) ** single * self._pooled._ratio_at(distances) ** (1 - single)
+        trust = reliability(first_weights) * reliability(second_weights)
+        return np.log(trust * ratio + 1 - trust)
 
     def gate(self, evidence: float) -> float:
         """The largest distance that still gives this much evidence."""
         return float(GRID[self._ratio >= np.exp(evidence)].max(initial=0))
+
+    def _ratio_at(self, distances: np.ndarray) -> np.ndarray:
+        return self._ratio[np.minimum((distances * 200 + 0.5).astype(np.int32), 400)]
+
+    @cached_property
+    def _pooled(self) -> "Likeness":
+        return Likeness(self.same.scaled(*POOLED_SAME), self.strangers.scaled(*POOLED_STRANGERS))
 
     @cached_property
     def _ratio(self) -> np.ndarray:
@@ -72,7 +90,6 @@ class Likeness:
         return np.minimum.accumulate(same / (strangers + CLONES * same + 1e-300))
 
 
-def as_single_crops(distances: np.ndarray, first_weights: np.ndarray, second_weights: np.ndarray) -> np.ndarray:
-    """Pooling averages pose away and so shortens every distance. This gives back what it took, on average."""
-    noise = (1 / np.maximum(first_weights, 1) + 1 / np.maximum(second_weights, 1)) / 2
-    return distances * (1 + POOLING * (1 - noise))
+def reliability(weights: np.ndarray) -> np.ndarray:
+    """The chance that an embedding pooled from this many clear crops shows the right person."""
+    return np.where(weights > 0, 1 - 0.5 / (1 + weights) ** 3, 0)

@@ -10,9 +10,9 @@ from widearea.linking.calibration import Calibration, calibrate
 from widearea.linking.candidates import CLOCK_SLACK, Arcs, Gates
 from widearea.linking.flow import best_links, link_probabilities, paper_cost
 from widearea.linking.identities import Identities
+from widearea.linking.likeness import reliability
 from widearea.linking.network import NetworkTracks, normalised
 from widearea.linking.pairs import group_sums, pair_distances
-from widearea.linking.tracks import reliability
 from widearea.linking.zones import Zones, find_zones
 from widearea.reid.encoder import unit
 from widearea.settings import Link, Route

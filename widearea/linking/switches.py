@@ -1,16 +1,28 @@
 """Splitting a tracklet where its appearance shows that it has passed from one person to another."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from widearea.linking.fragments import Fragments
-from widearea.linking.likeness import Likeness, as_single_crops
+from widearea.linking.likeness import Likeness
 from widearea.reid.encoder import distance, unit
 
 BLOCK = 1024
 
 
-def steps_in_appearance(fragments: Fragments, window: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each two successive crops of a fragment: their detections, and E between the crops up to and after them."""
+class Steps(NamedTuple):
+    """For each two successive crops of a fragment, how the crops up to the first differ from those from the second."""
+
+    before: np.ndarray  # the two crops' detections
+    after: np.ndarray
+    distance: np.ndarray
+    weight_before: np.ndarray
+    weight_after: np.ndarray
+
+
+def steps_in_appearance(fragments: Fragments, window: int) -> Steps:
+    """Up to `window` crops are pooled on either side."""
     seen = fragments.sightings
     owners = fragments.labels[seen.crop_rows]
     order = np.argsort(owners, kind="stable")[np.count_nonzero(owners < 0) :]
@@ -25,25 +37,23 @@ def steps_in_appearance(fragments: Fragments, window: int) -> tuple[np.ndarray, 
         )
 
     def step(at: np.ndarray) -> np.ndarray:
-        (before, before_weight), (after, after_weight) = (
-            pooled(at, -np.arange(window)),
-            pooled(at, 1 + np.arange(window)),
-        )
-        return as_single_crops(distance((before * after).sum(axis=1)), before_weight, after_weight)
+        (early, early_weight), (late, late_weight) = pooled(at, -np.arange(window)), pooled(at, 1 + np.arange(window))
+        return np.array([distance((early * late).sum(axis=1)), early_weight, late_weight])
 
-    distances = np.concatenate([step(at) for at in np.array_split(places, len(places) // BLOCK + 1)])
-    return seen.crop_rows[order[places]], seen.crop_rows[order[places + 1]], distances
+    columns = np.concatenate([step(at) for at in np.array_split(places, len(places) // BLOCK + 1)], axis=1)
+    return Steps(seen.crop_rows[order[places]], seen.crop_rows[order[places + 1]], *columns)
 
 
 def split_at_switches(fragments: Fragments, likeness: Likeness, window: int, split_below: float) -> Fragments:
+    """Cut wherever the change in appearance peaks and leaves less evidence of one person than `split_below`."""
     seen = fragments.sightings
-    before, after, wide = steps_in_appearance(fragments, window)
-    narrow = steps_in_appearance(fragments, 1)[2]
+    before, after, wide, *weights = steps_in_appearance(fragments, window)
+    narrow = steps_in_appearance(fragments, 1).distance
     change, owner = np.r_[0, wide + narrow, 0], np.r_[-1, fragments.labels[before], -1]
     peak = np.ones(len(before), bool)
     for neighbour in (slice(None, -2), slice(2, None)):
         peak &= (owner[neighbour] != owner[1:-1]) | (change[1:-1] >= change[neighbour])
-    switched = peak & (likeness.evidence(np.maximum(wide, (wide + narrow) / 2)) < split_below)
+    switched = peak & (likeness.pooled_evidence(np.maximum(wide, (wide + narrow) / 2.2), *weights) < split_below)
     order = fragments.in_turn
     place = np.zeros(len(seen.time), int)
     place[order] = np.arange(len(order))

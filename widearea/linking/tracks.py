@@ -4,7 +4,7 @@ import numpy as np
 
 from widearea.linking.flow import best_links, paper_cost, path_labels
 from widearea.linking.fragments import Fragments, Sightings
-from widearea.linking.likeness import Likeness, as_single_crops
+from widearea.linking.likeness import Likeness
 from widearea.linking.motion import exposure, line_errors, measured_turning, motion_evidence
 from widearea.linking.pairs import coexisting, pair_distances, ranges
 from widearea.linking.switches import split_at_switches, steps_in_appearance
@@ -18,14 +18,17 @@ OVERLAP = 3.0  # seconds for which a tracklet may outlast the start of the next,
 OVERLAP_COST, OVERLAP_RATE = 1.0, 0.5
 REPEATS = 4
 BLANK = 1.0  # clear crops
-SPLITS = ((3, 3.0), (8, 0.0))  # (crops compared, log odds below which to cut): for tubes, then again for tracks
+SPLITS = (
+    (2, 3.0),
+    (4, 3.0),
+    (8, 3.0),
+)  # (crops compared, log odds below which to cut): for tubes, then again for tracks
 PRIOR = -0.8  # log odds of a continuation against a newcomer, at unit density
 GAP_COST = 0.5  # per second
 EXPOSED_COST = 2.0  # more, per root of a second, while nobody hides the person
 APPEARANCE_CAP = 6.5
 MIN_MOTION = -9.0  # no likeness excuses a move less likely than this
 COVERAGE = 0.5
-DOUBT, DOUBT_FALL = 0.5, 3.0
 ARCS_AT_ONCE = 200_000
 
 
@@ -97,13 +100,8 @@ def likeness_within(fragments: Fragments, default_emax: float) -> Likeness:
     known = np.flatnonzero(weights > 0.5)
     first, second = coexisting(fragments.start[known], fragments.end[known])
     likeness = Likeness.around(default_emax).with_strangers(pair_distances(vectors, known[first], known[second]))
-    steps = steps_in_appearance(fragments, 1)[2]
+    steps = steps_in_appearance(fragments, 1).distance
     return likeness.with_same(steps, np.full(len(steps), min(1, 12 / max(len(steps), 1))))
-
-
-def reliability(weights: np.ndarray) -> np.ndarray:
-    """The chance that an embedding pooled from this many clear crops shows the right person."""
-    return np.where(weights > 0, 1 - DOUBT / (1 + weights) ** DOUBT_FALL, 0)
 
 
 def _arcs(
@@ -123,8 +121,7 @@ def _arcs(
         tails, heads, motion = (values[possible] for values in (tails, heads, motion))
         gap, distances = fragments.start[heads] - fragments.end[tails], pair_distances(vectors, tails, heads)
         if link.costs == "learned":
-            distances = as_single_crops(distances, weights[tails], weights[heads])
-            looks = likeness.evidence(distances, reliability(weights[tails]) * reliability(weights[heads]))
+            looks = likeness.pooled_evidence(distances, weights[tails], weights[heads])
             gains = PRIOR + motion + np.minimum(looks, APPEARANCE_CAP) - GAP_COST * np.abs(gap)
             gains -= (gap <= 0) * (OVERLAP_COST - OVERLAP_RATE * gap)
             hopeful = np.flatnonzero((gains > 0) & (gap > 0))

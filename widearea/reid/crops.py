@@ -9,7 +9,7 @@ from widearea.settings import Reid
 from widearea.video.frame import Size
 
 FULL_WIDTH = 0.35  # of a standing person's height
-FIRST_INTERVAL = 0.15  # as a share of the regular interval; it doubles with each crop
+FIRST_INTERVAL = 0.1  # as a share of the regular interval; it doubles with each crop
 CONTACT = 0.3  # share of a box
 BARELY_VISIBLE = 0.35
 
@@ -35,6 +35,7 @@ class _History:
     last: float = -np.inf  # the time of the latest crop
     taken: int = 0  # good crops since the tube began or last touched another
     best: float = 0.0
+    touching: bool = False
 
 
 class CropChooser:
@@ -55,15 +56,15 @@ class CropChooser:
     def _wants(self, tube: _History, quality: float, touching: bool, time: float) -> bool:
         if time == tube.began:  # most false detections never get a second
             return False
-        if touching:
-            tube.taken = min(tube.taken, 2)
+        if touching != tube.touching:  # a crop just before and just after shows whether the tube came through
+            tube.taken, tube.touching = min(tube.taken, 2 if touching else 1), touching
         interval = self._settings.interval
         if quality >= self._settings.min_visible:
             wait = min(FIRST_INTERVAL * 2**tube.taken, 1) * interval
             wanted = time - tube.last >= wait or quality > tube.best + 0.2
-            tube.taken = min(tube.taken + wanted, 8)
+            tube.taken = min(tube.taken + wanted, 2 if touching else 8)
         else:
-            wanted = quality >= BARELY_VISIBLE and time - tube.last >= interval
+            wanted = quality >= BARELY_VISIBLE and time - tube.last >= interval / 2
         if wanted:
             tube.last, tube.best = time, max(tube.best, quality)
         return bool(wanted)

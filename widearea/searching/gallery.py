@@ -9,8 +9,7 @@ import numpy as np
 import polars as pl
 
 from widearea.errors import InputError, suggestion
-from widearea.linking.likeness import Likeness, Spread
-from widearea.linking.tracks import reliability
+from widearea.linking.likeness import Likeness, Spread, reliability
 from widearea.reid.encoder import distance, unit
 from widearea.store import MANIFEST, Run, read_table
 from widearea.times import parse_moment
