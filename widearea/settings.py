@@ -100,7 +100,7 @@ class Detect(Section):
         "int8", description="The detector's arithmetic on a CPU."
     )
     min_score: Share = Field(0.15, description="Detections that score lower are dropped.")
-    max_overlap: Share = Field(0.6, description="Of two boxes with a higher IoU, the weaker is dropped.")
+    max_overlap: Share = Field(0.7, description="Of two boxes with a higher IoU, the weaker is dropped.")
     widening: Share = Field(0.06, description="YOLO's boxes cut off swinging limbs, so they are widened by this share.")
     min_rate: Positive = Field(3.5, description="Detections a second while people are in view and hardly move.")
     max_rate: Positive = Field(8.0, description="Detections a second at most.")
@@ -122,7 +122,7 @@ class Sort(Section):
     gate: Positive = Field(18.5, description="The largest squared Mahalanobis distance of a match.")
     max_gap: Seconds = Field(0.6, description="Seconds that a tube survives without a detection.")
     min_margin: Annotated[float, Field(ge=0)] = Field(
-        3.0, description="A tube is cut where another assignment costs less than this much more."
+        4.0, description="A tube is cut where another assignment costs less than this much more."
     )
 
 
@@ -138,7 +138,7 @@ class Link(Section):
     emax: Annotated[Annotated[float, Field(ge=0)] | None, BeforeValidator(_auto)] = Field(
         None, description="The largest distance between linked embeddings. By default the footage decides."
     )
-    min_confidence: Share = Field(0.5, description="Stage 3 leaves links with a lower confidence unmade.")
+    min_confidence: Share = Field(0.35, description="Stage 3 leaves links with a lower confidence unmade.")
     track_tmax: Seconds = Field(5.0, description="Stage 2's longest gap in seconds.")
     max_speed: Positive = Field(3.0, description="Stage 1's gate, in body heights a second.")
     min_seconds: Seconds = Field(0.4, description="A track needs this many seconds of confident detections.")
