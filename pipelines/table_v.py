@@ -51,12 +51,11 @@ for system, encoder in SYSTEMS.items():
     for split in arguments.splits:
         run = widearea.run(cameras, run_folder, preset="paper", encoder=encoder(split))  # detections are reused
         seen = {true_id[track.person] for track in data_set.split(split).train if arguments.same_people}
-        scores = score_unseen(run, arguments.scene, seen)
-        total.update(scores, recalled=scores["link_recall"] * scores["handovers"])
+        total.update(score_unseen(run, arguments.scene, seen))
     rows.append(
         {"system": system}
         | {count: total[count] for count in ("matches", "mismatches", "attempts", "handovers")}
-        | {"recall": total["recalled"] / max(total["handovers"], 1)}
+        | {"recall": 100 * total["matches"] / max(total["handovers"], 1)}
         | {"precision": 100 * total["matches"] / max(total["attempts"], 1)}
     )
 print(Table("table_v", arguments.scene.resolve().name, rows).markdown())

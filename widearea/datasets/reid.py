@@ -15,10 +15,6 @@ from widearea.files import digest
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff"}
 RANDOM_SPLITS = 10
 PRID_PEOPLE_IN_BOTH_VIEWS = 200
-CAMERA_FOLDERS = {  # where each set keeps its cameras, seen from the folders that users point at
-    "iLIDS-VID": ("i-LIDS-VID/sequences/cam1", "sequences/cam1"),
-    "PRID-2011": ("multi_shot/cam_a", "prid_2011/multi_shot/cam_a", "../multi_shot/cam_a"),
-}
 SPLIT_FILES = {"iLIDS-VID": "train_test_splits_ilidsvid.mat", "PRID-2011": "train_test_splits_prid.mat"}
 
 
@@ -44,12 +40,13 @@ def load_reid_set(folder: Path, split_files: Path | None = None) -> ReidSet:
 
 
 def _recognise(folder: Path) -> tuple[str, Path]:
-    for layout, first_cameras in CAMERA_FOLDERS.items():
-        for first_camera in first_cameras:
-            if (folder / first_camera).is_dir() and (".." not in first_camera or folder.resolve().name == "multi_shot"):
-                return layout, (folder / first_camera).parent
-    if next(folder.glob("cam1/person*/cam1_person*.png"), None):
-        return "iLIDS-VID", folder
+    """The layout and the folder that holds its cameras, which may be `folder` itself or lie inside it."""
+    for cameras in (folder, folder / "sequences", folder / "i-LIDS-VID/sequences"):
+        if next(cameras.glob("cam1/person*/cam1_person*.png"), None):
+            return "iLIDS-VID", cameras
+    for cameras in (folder, folder / "multi_shot", folder / "prid_2011/multi_shot"):
+        if "multi_shot" in (cameras.name, cameras.resolve().name) and (cameras / "cam_a").is_dir():
+            return "PRID-2011", cameras
     return "plain folders", folder
 
 

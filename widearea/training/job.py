@@ -23,6 +23,7 @@ from widearea.training.trainer import Trainer
 from widearea.weights.devices import resolve_device
 
 LOOKALIKE_PERCENTILE = 5
+GATE_SHARE = 0.25  # of the way from a typical match to a lookalike
 GATE_PEOPLE, GATE_FRAMES = 200, 16  # the sample on which the gate is chosen
 
 
@@ -86,15 +87,16 @@ def train(
 
 
 def default_gate(encoder: Encoder, people: Sequence[Person]) -> float:
-    """Halfway between two views of one person and two people who look alike.
+    """A distance between that of one person's two views and that of two people who look alike.
 
-    Training leaves the first too near and the second too far to stand for unseen people, and the errors cancel.
+    It lies nearer the first, because a track meets many strangers and at most one match.
     """
     sample = [track for person in people[:: -(-len(people) // GATE_PEOPLE)] for track in _two_views(person)]
     vectors = pooled(embed_tracks(encoder, sample), sample)
     distances = distance(vectors[::2] @ vectors[1::2].T)
     strangers = distances[~np.eye(len(distances), dtype=bool)]
-    return round(float(np.median(distances.diagonal()) + np.percentile(strangers, LOOKALIKE_PERCENTILE)) / 2, 3)
+    match, lookalike = np.median(distances.diagonal()), np.percentile(strangers, LOOKALIKE_PERCENTILE)
+    return round(float(match + GATE_SHARE * (lookalike - match)), 3)
 
 
 def _two_views(person: Person) -> Person:
