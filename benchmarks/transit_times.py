@@ -22,7 +22,9 @@ VISIT_GAP = 5
 
 def visits(path: Path, fps: float) -> pl.DataFrame:
     names = ["camera", "frame", "id", "left", "top", "width", "height"]
-    boxes = pl.read_csv(path, has_header=False, new_columns=names).sort("id", "camera", "frame")
+    boxes = pl.read_csv(
+        path, has_header=False, new_columns=names, schema_overrides=[pl.Int64] * 3 + [pl.Float64] * 4
+    ).sort("id", "camera", "frame")
     time = pl.col("frame") / fps
     place = pl.concat_arr(pl.col("left") + pl.col("width") / 2, pl.col("top") + pl.col("height"), "height")
     boxes = boxes.with_columns(visit=(time.diff().abs() > VISIT_GAP).cum_sum().fill_null(0), place=place)
@@ -55,9 +57,7 @@ def compare(path: Path) -> None:
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=Path, help="holds nlpr/set1.csv, set3.csv and set4.csv")
 files = sorted((parser.parse_args().data / "nlpr").glob("*.csv"))
-print(
-    "| set | busy routes found | false routes | error of the median transit, s (median / worst) | link recall / precision |"
-)
+print("| set | busy routes found | false routes | transit error, s (median / worst) | link recall / precision |")
 print("|---" * 5 + "|")
 for file in files:
     compare(file)

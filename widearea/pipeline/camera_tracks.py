@@ -46,7 +46,10 @@ def camera_tracks(
     timeline = run.timeline(camera)
     boxes = boxes.with_columns(time=np.interp(boxes["frame"], timeline["frame"], timeline["time"]))
     vectors, weights = tracks.appearance
-    entry, exit = (np.c_[feet(sightings.boxes[rows]), sightings.boxes[rows, 3]] for rows in (tracks.first, tracks.last))
+    entry, exit = (
+        np.c_[feet(sightings.boxes[rows]) + sightings.pan[rows], sightings.boxes[rows, 3]]
+        for rows in (tracks.first, tracks.last)
+    )
     spans = boxes.group_by("track").agg(
         start=pl.min("time"), end=pl.max("time"), first_frame=pl.min("frame"), last_frame=pl.max("frame")
     )

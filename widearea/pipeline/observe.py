@@ -129,7 +129,7 @@ def _track_given(job: ChunkJob, given: pl.DataFrame) -> pl.DataFrame:
     numbers, starts, counts = np.unique(frames, return_index=True, return_counts=True)
     times = np.interp(numbers, job.passage.pictures["frame"], job.passage.pictures["time"])
     for number, seconds, start, end in zip(numbers, times, starts, starts + counts, strict=True):
-        builder.add(number, seconds, boxes[start:end], np.zeros(2), ids[start:end] if job.given_tracks else None)
+        builder.add(number, seconds, boxes[start:end], None, ids[start:end] if job.given_tracks else None)
     return builder.table()
 
 

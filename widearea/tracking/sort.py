@@ -35,17 +35,17 @@ class Tracker:
         self.tubes: list[Tube] = []
         self.pan = np.zeros(2)  # how far the camera's own motion has moved the scene, in pixels
 
-    def update(self, detections: np.ndarray, time: float, shift: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def update(self, detections: np.ndarray, time: float, shift: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
         """Each detection's tube, and the margin by which it belongs there. A leftover gets an id of its own.
 
-        `shift` is the camera's motion since the last update, as far as the pictures show it.
+        `shift` is the camera's motion since the last update. Without pictures to show it, the boxes must.
         """
         self._predict(time)
         measurements, confident = to_measurement(detections), detections[:, 4] >= self._settings.start_score
-        self.pan = self.pan + shift + self._shake.expected
+        self.pan = self.pan + (self._shake.expected if shift is None else shift)
         measurements[:, :2] -= self.pan
         ids, margins = np.zeros(len(detections), int), np.full(len(detections), UNRIVALLED)
-        for index, column, margin in self._match(measurements, confident):
+        for index, column, margin in self._match(measurements, confident, shift is None):
             tube = self.tubes[index]
             tube.filter.update(measurements[column], 1.0 if confident[column] else 1.5)
             tube.seen, tube.hits = time, tube.hits + 1
@@ -76,14 +76,14 @@ class Tracker:
             tube.filter.predict(*motion)
         self._time = time
 
-    def _match(self, measurements: np.ndarray, confident: np.ndarray) -> list[tuple[int, int, float]]:
+    def _match(self, measurements: np.ndarray, confident: np.ndarray, find_shift: bool) -> list[tuple[int, int, float]]:
         if not self.tubes or not len(measurements):
             return []
         residuals, variances, measured = innovations([tube.filter for tube in self.tubes], measurements)
         young = np.array([tube.hits == 1 for tube in self.tubes])
         handicaps = (YOUNG_COST * young - np.log(measured).sum(axis=1))[:, None] + WEAK_COST * ~confident
         gains, rows, columns = self._assign(residuals, variances + np.r_[self._shake.variance, 0, 0], handicaps)
-        settled = ~young[rows]
+        settled = ~young[rows] & find_shift
         if (jolt := self._shake.update(residuals[rows, columns, :2][settled], variances[rows[settled], :2])).any():
             self.pan = self.pan + jolt
             measurements[:, :2] -= jolt

@@ -21,7 +21,7 @@ class TubeBuilder:
         self._rows: list[np.ndarray] = []
 
     def add(
-        self, frame: int, time: float, detections: np.ndarray, shift: np.ndarray, tubes: np.ndarray | None = None
+        self, frame: int, time: float, detections: np.ndarray, shift: np.ndarray | None, tubes: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Track a frame's detections, unless `tubes` already has. Returns their tubes, boxes and which to crop."""
         kept = (detections[:, 2] > 0) & (detections[:, 3] > 0)
