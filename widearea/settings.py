@@ -102,14 +102,14 @@ class Detect(Section):
     min_score: Share = Field(0.15, description="Detections that score lower are dropped.")
     max_overlap: Share = Field(0.7, description="Of two boxes with a higher IoU, the weaker is dropped.")
     widening: Share = Field(0.06, description="YOLO's boxes cut off swinging limbs, so they are widened by this share.")
-    min_rate: Positive = Field(3.5, description="Detections a second while people are in view and hardly move.")
+    min_rate: Positive = Field(4.5, description="Detections a second while people are in view and hardly move.")
     max_rate: Positive = Field(8.0, description="Detections a second at most.")
     step: Positive = Field(0.2, description="Body heights that the fastest person may move between detections.")
     min_person_pixels: Positive = Field(
         32, description="The detector gets more than 640 pixels a side if people would otherwise be shorter than this."
     )
     ample_person_pixels: Positive = Field(
-        96, description="It gets fewer than 640 while everyone stays at least this tall."
+        56, description="It gets fewer than 640 while everyone stays at least this tall."
     )
     survey_interval: Positive = Field(
         5.0, description="Seconds between looks at high resolution, for distant people and in a still scene."
@@ -122,7 +122,7 @@ class Sort(Section):
     gate: Positive = Field(18.5, description="The largest squared Mahalanobis distance of a match.")
     max_gap: Seconds = Field(0.6, description="Seconds that a tube survives without a detection.")
     min_margin: Annotated[float, Field(ge=0)] = Field(
-        4.0, description="A tube is cut where another assignment costs less than this much more."
+        5.0, description="A tube is cut where another assignment costs less than this much more."
     )
 
 
@@ -141,7 +141,7 @@ class Link(Section):
     min_confidence: Share = Field(0.35, description="Stage 3 leaves links with a lower confidence unmade.")
     track_tmax: Seconds = Field(5.0, description="Stage 2's longest gap in seconds.")
     max_speed: Positive = Field(3.0, description="Stage 1's gate, in body heights a second.")
-    min_seconds: Seconds = Field(0.4, description="A track needs this many seconds of confident detections.")
+    min_seconds: Seconds = Field(0.5, description="A track needs this many seconds of confident detections.")
     min_quality: Share = Field(0.72, description="A track's better scores must reach this share of its camera's usual.")
     smoothing: Seconds = Field(0.3, description="Seconds over which boxes are smoothed; 0 keeps them as detected.")
     costs: Annotated[Literal["learned", "paper", "paper-sqrt"], Word] = Field(

@@ -14,7 +14,7 @@ from widearea.linking.traffic import Traffic
 from widearea.linking.zones import Zones
 from widearea.settings import Link
 
-ITERATIONS = 7
+ITERATIONS = 8
 STRANGER_PAIRS = 100_000
 GATE_EVIDENCE = -1.0  # Emax is where appearance starts to speak against a link
 MIN_LINKS = 3.0  # with fewer, the footage cannot choose Emax

@@ -8,7 +8,7 @@ import numpy as np
 
 GRID = np.linspace(0, 2, 401)
 PRIOR_PAIRS = 4.0  # the weight of the encoder's defaults against the footage
-LOOKALIKES = 0.04  # the share of strangers in a wider tail
+LOOKALIKES = 0.06  # the share of strangers in a wider tail
 POOLED_SAME, POOLED_STRANGERS = (0.76, 0.7), (0.96, 1.2)  # what pooling many crops does to mean and deviation
 CLONES = 2e-5  # the share that appearance cannot tell apart at all
 

@@ -15,6 +15,7 @@ KNEE = 3.0  # seconds below which the scale is linear
 BACKOFF = 5.0  # tracks' worth of belief in the coarser estimate
 REAPPEARING = 0.5  # the share of tracks that are expected to, before anything is learned
 COEXISTING = 0.15  # the share of those that do so while still in view
+LOOKALIKE_SHARE, LOOKALIKE_LINKS = 0.06, 5.0  # links that two cameras get by chance: per track, and at most
 RATE_WINDOW = 300.0  # seconds either way over which arrivals are counted
 
 
@@ -59,8 +60,12 @@ class Traffic:
         exits, entries = self._exits[self._exit], self._entries[self._entry]
         learned = belief is not None
         belief = np.zeros(len(self._bin)) if belief is None else belief
-        pair_counts, route_counts, pair_stated, exit_stated = self._counts(belief)
-        own = belief * SMOOTHING.diagonal()[self._bin]
+        # Among thousands of strangers a few always look alike, and they must not vouch for one another.
+        linked = np.bincount(self._pair, belief, self._cameras**2)[self._pair]
+        chance_links = LOOKALIKE_SHARE * np.minimum(tracks_out, tracks_in)
+        counted = belief * linked**2 / (linked**2 + np.minimum(chance_links, LOOKALIKE_LINKS) ** 2)
+        pair_counts, route_counts, pair_stated, exit_stated = self._counts(counted)
+        own = counted * SMOOTHING.diagonal()[self._bin]
         others = np.maximum(pair_counts[self._pair, self._bin] - own, 0) + BACKOFF * self._unlearned
         by_camera = others / (learned * (tracks_out - 1) + pair_stated[self._origin] + BACKOFF)
         others = np.maximum(route_counts[self._route, self._bin] - own, 0) + BACKOFF * by_camera * entries / tracks_in
