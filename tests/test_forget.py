@@ -40,7 +40,7 @@ def test_a_person_leaves_every_file_and_the_others_keep_their_rows(walkers, tmp_
     track(walkers, tmp_path / "run", encoder=lambda crops: np.array([crop.mean((0, 1)) for crop in crops]))
     run = track(walkers, tmp_path / "run")
     person, before = red_person(run), run.tracks
-    (run.folder / "videos").mkdir()
+    (run.folder / "rendered-videos").mkdir()
     assert traces_of_red(run.folder) > 100
     assert main(["forget", str(run.folder), "--person", str(person)]) == 0
     after = widearea.Run(run.folder)
@@ -51,7 +51,7 @@ def test_a_person_leaves_every_file_and_the_others_keep_their_rows(walkers, tmp_
     assert np.allclose(np.linalg.norm(after.appearances["embedding"].to_numpy(), axis=1), 1)
     assert after.links.filter("linked").is_empty()
     assert after.manifest["linked"]["people"] == 2
-    assert not (run.folder / "videos").exists()
+    assert not (run.folder / "rendered-videos").exists()
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,7 @@ def test_a_journey_is_the_persons_visits_and_can_hide_everyone_else(crossing):
     assert not any(is_clear(picture, 300) for picture in blurred[:15])  # from before the first detection
     assert not any(is_clear(picture, 500) for picture in blurred[4:11])
     assert all(is_clear(picture, 300) and is_clear(picture, 500) for picture in clear)
-    assert paths[0].parent == crossing.folder / "videos" and paths[0].stat().st_mode & 0o077 == 0
+    assert paths[0].parent == crossing.folder / "rendered-videos" and paths[0].stat().st_mode & 0o077 == 0
 
 
 def test_blurring_without_a_person_hides_everyone(crossing):
@@ -182,4 +182,4 @@ def test_footage_that_changed_or_moved_is_refused(tmp_path):
     shutil.move(video, tmp_path / "b.mp4")
     with pytest.raises(widearea.InputError, match=r"a\.mp4 is gone"):
         widearea.render(run)
-    assert not (run.folder / "videos").exists()
+    assert not (run.folder / "rendered-videos").exists()

@@ -7,6 +7,7 @@ from widearea.errors import InputError
 from widearea.evaluation.results import evaluate
 from widearea.evaluation.scoring import Scores
 from widearea.pipeline.whole import run
+from widearea.reporting.page import report
 from widearea.store import Run
 from widearea.synthetic import Scene
 
@@ -30,4 +31,5 @@ def demo(out: str | Path = "runs/demo") -> Demo:
     (folder / MARKER).touch()
     footage = folder / "scene"
     result = run(Scene().save(footage), folder / "run", preset=PRESET, device="cpu")
+    report(result, footage)
     return Demo(footage, result, evaluate(result, footage))

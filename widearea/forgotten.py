@@ -66,6 +66,11 @@ def read_entries(folder: Path) -> list[dict[str, Any]]:
     return json.loads((folder / FORGOTTEN).read_bytes()) if (folder / FORGOTTEN).exists() else []
 
 
+def footage_of(camera: dict[str, Any]) -> tuple[str, str]:
+    """The fingerprint and first file of a camera as run.json describes it."""
+    return camera["fingerprint"], [*camera["sources"], camera["boxes"]][0]
+
+
 def forgotten_in(entries: list[dict[str, Any]], fingerprint: str, first_file: str) -> Forgotten:
     """Footage is recognised by its content or its first file, whatever its camera is called."""
     own = [entry for entry in entries if fingerprint == entry["fingerprint"] or first_file == entry["file"]]

@@ -29,7 +29,7 @@ def resolve(
 ) -> Settings:
     """Layer the settings over `base`. Given `cameras` replace the site file's, and keep what it says about them."""
     document = read_yaml(Path(config).expanduser()) if config is not None else None
-    site = _site_values(document) if document else {}
+    site = site_values(document) if document else {}
     values = merge(site, _anchored(overrides or {}, Path()))
     listed = values.get("cameras", {})
     if cameras is not None:
@@ -60,7 +60,7 @@ def merge(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _site_values(document: Document) -> dict[str, Any]:
+def site_values(document: Document) -> dict[str, Any]:
     """The site file's values, with its paths taken from its own folder."""
     folder = document.path.parent
     try:

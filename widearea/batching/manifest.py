@@ -16,7 +16,7 @@ from widearea.evaluation.sweep import sweep_emax
 from widearea.evaluation.tables import HANDOVER_COLUMNS, picked
 from widearea.evaluation.truth import load_truth
 from widearea.settings import Section, Settings
-from widearea.sitefile import _site_values, merge
+from widearea.sitefile import merge, site_values
 from widearea.yamlfiles import Document, read_yaml, validate, with_known_keys
 
 JOB_NAME = re.compile(r"\w[\w .+@=-]{0,99}")
@@ -61,7 +61,7 @@ def read_manifest_file(path: Path) -> tuple[list[Job], list[str]]:
             raise InputError(f"{document.place(('jobs', name))}{name!r} cannot name a folder: use letters and digits")
         own = merge(values.get("defaults", {}), values["jobs"][name])
         config, truth = (anchored(own.pop(key, None)) for key in ("config", "truth"))
-        jobs.append(Job(name, _site_values(Document(path, own)), config, truth))
+        jobs.append(Job(name, site_values(Document(path, own)), config, truth))
     return jobs, [str(anchored(name)) if (path.parent / name).is_file() else name for name in manifest.encoders]
 
 

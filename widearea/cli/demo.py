@@ -1,7 +1,6 @@
 """The `demo` command."""
 
 import argparse
-import shlex
 from pathlib import Path
 
 
@@ -25,5 +24,5 @@ def _demo(arguments: argparse.Namespace) -> None:
     for table in score_tables(result.scores):
         print(f"\n{table.text()}")
     print(f"\nFootage and ground truth: {result.footage}\nResults: {result.run.folder}")
-    print(f"To look at them: widearea report {shlex.quote(str(result.run.folder))}")
+    print(f"Report: {result.run.folder / 'report.html'}")
     print("For footage of your own: widearea run --cameras A.mp4 B.mp4")

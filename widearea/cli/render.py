@@ -19,7 +19,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     add("--cameras", nargs="+", action="extend", metavar="NAME", help="show only these cameras, in this order")
     add("--from", dest="start", metavar="T", help="start here on the shared clock: 90, 1:30, or a date")
     add("--to", dest="end", metavar="T", help="stop here on the shared clock")
-    add("--out", type=Path, metavar="FILE", help="an .mp4 file (default: in RUN/videos)")
+    add("--out", type=Path, metavar="FILE", help="an .mp4 file (default: in RUN/rendered-videos)")
     add("--overwrite", action="store_true", help="replace --out if it exists")
     parser.set_defaults(handler=_render)
 

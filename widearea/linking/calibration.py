@@ -17,6 +17,7 @@ from widearea.settings import Link
 ITERATIONS = 8
 STRANGER_PAIRS = 100_000
 GATE_EVIDENCE = -1.0  # Emax is where appearance starts to speak against a link
+STRONG = 3.0  # log odds
 MIN_LINKS = 3.0  # with fewer, the footage cannot choose Emax
 EVIDENCE_PER_DEVIATION = 2.5  # converts the camera graph's odds to cosines when candidates are ranked
 
@@ -25,7 +26,6 @@ EVIDENCE_PER_DEVIATION = 2.5  # converts the camera graph's odds to cosines when
 class Calibration:
     arcs: Arcs
     timing: np.ndarray  # each arc's log odds from where and when it leads
-    belief: np.ndarray  # each arc's probability
     across: Likeness  # for tracks of different cameras
     within: Likeness  # for returns to a camera
     overlapping: np.ndarray
@@ -62,7 +62,9 @@ def calibrate(tracks: NetworkTracks, zones: Zones, gates: Gates, link: Link, def
         preference = traffic.camera_odds(belief) * cosine_deviation / EVIDENCE_PER_DEVIATION
     gated = [own.gate(GATE_EVIDENCE) for own, kind in ((across, ~same_camera), (within, same_camera)) if kind.any()]
     emax = round(max(gated), 3) if belief.sum() >= MIN_LINKS else None
-    return Calibration(arcs, timing, belief, across, within, traffic.overlapping(belief), emax)
+    # Among several views of one person, no single link is the likely one, though each is strong.
+    overlapping = traffic.overlapping(np.maximum(belief, looks + timing > STRONG))
+    return Calibration(arcs, timing, across, within, overlapping, emax)
 
 
 def _appearance(

@@ -107,13 +107,10 @@ class _Rounds:
         trust = reliability(weights[labels[arcs.tail]]) * reliability(weights[labels[arcs.head]])
         looks = model.appearance(distances, same_camera, trust)
         # Identities that cannot be one must not take the place of those that can.
-        for index in (
-            np.flatnonzero((looks + timing > PLAUSIBLE) & (distances <= self._emax))
-            if self._identities.any_rule
-            else ()
-        ):
+        possible = distances <= self._emax
+        for index in np.flatnonzero(possible & (looks + timing > PLAUSIBLE) & self._identities.any_rule):
             if self._identities.conflict(labels[arcs.tail[index]], labels[arcs.head[index]]):
-                timing[index], distances[index] = IMPOSSIBLE, 2.001
+                timing[index], possible[index] = IMPOSSIBLE, False
         confidence = link_probabilities(tails, heads, looks + timing)
         if link.costs == "learned":
             gains = timing + model.appearance(np.maximum(distances - self._leniency, 0), same_camera, trust)
@@ -122,16 +119,13 @@ class _Rounds:
         else:
             looks, timing = -paper_cost(distances, self._emax, link.costs), -paper_cost(arcs.gap, link.tmax, link.costs)
             gains = 2 + looks + timing
-        chosen = best_links(tails, heads, np.where(distances <= self._emax, gains, 0))
+        chosen = best_links(tails, heads, np.where(possible, gains, 0))
         chosen = chosen[np.argsort(-(looks + timing)[chosen], kind="stable")]
         linked = np.zeros(len(indices), bool)
         pairs = zip(arcs.tail[chosen].tolist(), arcs.head[chosen].tolist(), strict=True)
         linked[chosen] = [self._identities.merge(*pair) for pair in pairs]
         columns = arcs.tail, arcs.head, linked, confidence, distances, arcs.gap, -looks, -timing
-        table = pl.DataFrame(
-            dict(zip(LINKS, (column[linked | (confidence >= NEAR_MISS)] for column in columns), strict=False))
-        )
-        return table.with_columns(round=0).cast(LINKS)
+        return _table(*columns).filter(linked | (confidence >= NEAR_MISS))
 
     def _one_per_pair(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The best-timed arc between each two identities that could be one, and those identities in order of start."""
@@ -160,6 +154,8 @@ def _stated(tracks: NetworkTracks, pairs: Sequence[tuple[int, int]]) -> pl.DataF
     tails, heads = np.sort(np.array(pairs, int).reshape(-1, 2), axis=1).T
     measured = pair_distances(tracks.vectors, tails, heads), tracks.start[heads] - tracks.end[tails]
     ones, zeros = np.ones(len(tails)), np.zeros(len(tails))
-    return pl.DataFrame(dict(zip(LINKS, (tails, heads, ones, ones, *measured, zeros, zeros, zeros), strict=True))).cast(
-        LINKS
-    )
+    return _table(tails, heads, ones, ones, *measured, zeros, zeros)
+
+
+def _table(*columns: np.ndarray) -> pl.DataFrame:
+    return pl.DataFrame(dict(zip(LINKS, (*columns, np.zeros(len(columns[0]))), strict=True))).cast(LINKS)

@@ -8,6 +8,7 @@ from widearea.linking.fragments import Fragments
 from widearea.linking.likeness import Likeness
 from widearea.reid.encoder import distance, unit
 
+SURE = 3.0  # log odds; a needless cut costs little, since stage 2 rejoins it
 BLOCK = 1024
 
 
@@ -44,8 +45,8 @@ def steps_in_appearance(fragments: Fragments, window: int) -> Steps:
     return Steps(seen.crop_rows[order[places]], seen.crop_rows[order[places + 1]], *columns)
 
 
-def split_at_switches(fragments: Fragments, likeness: Likeness, window: int, split_below: float) -> Fragments:
-    """Cut wherever the change in appearance peaks and leaves less evidence of one person than `split_below`."""
+def split_at_switches(fragments: Fragments, likeness: Likeness, window: int) -> Fragments:
+    """Cut wherever the change in appearance peaks and leaves real doubt that it is one person."""
     seen = fragments.sightings
     before, after, wide, *weights = steps_in_appearance(fragments, window)
     narrow = steps_in_appearance(fragments, 1).distance
@@ -53,7 +54,7 @@ def split_at_switches(fragments: Fragments, likeness: Likeness, window: int, spl
     peak = np.ones(len(before), bool)
     for neighbour in (slice(None, -2), slice(2, None)):
         peak &= (owner[neighbour] != owner[1:-1]) | (change[1:-1] >= change[neighbour])
-    switched = peak & (likeness.pooled_evidence(np.maximum(wide, (wide + narrow) / 2.2), *weights) < split_below)
+    switched = peak & (likeness.pooled_evidence(np.maximum(wide, (wide + narrow) / 2.2), *weights) < SURE)
     order = fragments.in_turn
     place = np.zeros(len(seen.time), int)
     place[order] = np.arange(len(order))

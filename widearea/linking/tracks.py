@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from widearea.linking.flow import best_links, paper_cost, path_labels
+from widearea.linking.continuations import Continuations
+from widearea.linking.flow import best_links, path_labels
 from widearea.linking.fragments import Fragments, Sightings
 from widearea.linking.likeness import Likeness
-from widearea.linking.motion import exposure, line_errors, measured_turning, motion_evidence
-from widearea.linking.pairs import coexisting, pair_distances, ranges
+from widearea.linking.motion import measured_turning
+from widearea.linking.pairs import coexisting, pair_distances
 from widearea.linking.switches import split_at_switches, steps_in_appearance
 from widearea.linking.tracklets import link_tracklets
 from widearea.settings import Link, Settings
@@ -14,22 +15,11 @@ from widearea.settings import Link, Settings
 # Rounds of (share of the longest gap, log odds needed). Sure links go first: they lengthen the tracklets, whose
 # motion and pooled appearance then decide the doubtful ones.
 ROUNDS = ((0.1, 7.0), (0.3, 6.0), (1.0, 6.0), (0.1, 3.0), (0.3, 3.0), (1.0, 3.0), (0.3, 0.0), (1.0, 0.0))
-OVERLAP = 3.0  # seconds for which a tracklet may outlast the start of the next, on a second box or another person
-OVERLAP_COST, OVERLAP_RATE = 1.0, 0.5
+PAPER_ROUNDS = ((0.2, 0.0), (1.0, 0.0))
 REPEATS = 4
 BLANK = 1.0  # clear crops
-SPLITS = (
-    (2, 3.0),
-    (4, 3.0),
-    (8, 3.0),
-)  # (crops compared, log odds below which to cut): for tubes, then again for tracks
-PRIOR = -0.8  # log odds of a continuation against a newcomer, at unit density
-GAP_COST = 0.5  # per second
-EXPOSED_COST = 2.0  # more, per root of a second, while nobody hides the person
-APPEARANCE_CAP = 6.5
-MIN_MOTION = -9.0  # no likeness excuses a move less likely than this
-COVERAGE = 0.5
-ARCS_AT_ONCE = 200_000
+SPLIT_WINDOWS = 2, 4, 8  # crops compared on either side: in tubes first, then twice in the tracks joined from them
+COVERAGE = 0.5  # a track detected for less of its time than this loses quality
 
 
 def link_camera(sightings: Sightings, settings: Settings, default_emax: float) -> Fragments:
@@ -37,21 +27,27 @@ def link_camera(sightings: Sightings, settings: Settings, default_emax: float) -
     link = settings.link
     fragments = link_tracklets(sightings, settings)
     likeness = likeness_within(fragments, default_emax)
-    rounds = ROUNDS if link.costs == "learned" else ((0.2, 0.0), (1.0, 0.0))
-    for window, split_below in SPLITS if link.split_tubes and len(sightings.crop_rows) else [(0, 0.0)]:
+    rounds = ROUNDS if link.costs == "learned" else PAPER_ROUNDS
+    for window in SPLIT_WINDOWS if link.split_tubes and len(sightings.crop_rows) else [0]:
         if window:
-            fragments = split_at_switches(fragments, likeness, window, split_below)
-        turning = measured_turning(fragments)
+            fragments = split_at_switches(fragments, likeness, window)
+        continuations = Continuations(link, likeness, measured_turning(fragments), default_emax)
         for share, needed in rounds:
-            for _ in range(REPEATS):
-                tails, heads, gains = _arcs(fragments, share * link.track_tmax, likeness, turning, link, default_emax)
-                chosen = best_links(tails, heads, np.where(gains > needed, gains - needed / 2, 0))
-                checked = chosen[~_unchecked(fragments, tails[chosen], heads[chosen], gains[chosen])]
-                fragments = _joined(fragments, tails[checked], heads[checked])
-                if len(checked) == len(chosen):
-                    break
+            fragments = _round(fragments, continuations, share * link.track_tmax, needed)
         rounds = rounds[-2:]
     return fragments.relabelled(np.where(_are_people(fragments, link), np.arange(fragments.count), -1))
+
+
+def _round(fragments: Fragments, continuations: Continuations, longest: float, needed: float) -> Fragments:
+    for _ in range(REPEATS):
+        tails, heads, gains = continuations.among(fragments, longest)
+        chosen = best_links(tails, heads, np.where(gains > needed, gains - needed / 2, 0))
+        checked = chosen[~_unchecked(fragments, tails[chosen], heads[chosen], gains[chosen])]
+        if len(checked):
+            fragments = _joined(fragments, tails[checked], heads[checked])
+        if len(checked) == len(chosen):
+            break
+    return fragments
 
 
 def _joined(fragments: Fragments, tails: np.ndarray, heads: np.ndarray) -> Fragments:
@@ -102,36 +98,3 @@ def likeness_within(fragments: Fragments, default_emax: float) -> Likeness:
     likeness = Likeness.around(default_emax).with_strangers(pair_distances(vectors, known[first], known[second]))
     steps = steps_in_appearance(fragments, 1).distance
     return likeness.with_same(steps, np.full(len(steps), min(1, 12 / max(len(steps), 1))))
-
-
-def _arcs(
-    fragments: Fragments, longest: float, likeness: Likeness, turning: np.ndarray, link: Link, default_emax: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The links worth making across gaps up to `longest`, and what each gains."""
-    overlap = min(OVERLAP, longest) if link.costs == "learned" else 0
-    low, high = (np.searchsorted(fragments.start, fragments.end + gap, "right") for gap in (-overlap, longest))
-    low = np.maximum(low, np.searchsorted(fragments.start, fragments.start, "right"))
-    vectors, weights = fragments.appearance
-    found = []
-    for block in np.array_split(np.arange(fragments.count), (high - low).sum() // ARCS_AT_ONCE + 1):
-        tails, heads = ranges(low[block], high[block])
-        tails = block[tails]
-        motion = motion_evidence(fragments, tails, heads, turning)
-        possible = (motion > MIN_MOTION) & (fragments.end[heads] > fragments.end[tails])
-        tails, heads, motion = (values[possible] for values in (tails, heads, motion))
-        gap, distances = fragments.start[heads] - fragments.end[tails], pair_distances(vectors, tails, heads)
-        if link.costs == "learned":
-            looks = likeness.pooled_evidence(distances, weights[tails], weights[heads])
-            gains = PRIOR + motion + np.minimum(looks, APPEARANCE_CAP) - GAP_COST * np.abs(gap)
-            gains -= (gap <= 0) * (OVERLAP_COST - OVERLAP_RATE * gap)
-            hopeful = np.flatnonzero((gains > 0) & (gap > 0))
-            gains[hopeful] -= EXPOSED_COST * np.sqrt(gap[hopeful]) * exposure(fragments, tails[hopeful], heads[hopeful])
-        else:
-            distances = np.where((weights[tails] > 0) & (weights[heads] > 0), distances, default_emax)
-            terms = (distances, default_emax), (gap, link.track_tmax), (line_errors(fragments, tails, heads), 0.5)
-            gains = (1.5 - np.sum([paper_cost(x, scale, link.costs) for x, scale in terms], axis=0)) * (
-                distances <= default_emax
-            )
-        found.append([values[gains > 0] for values in (tails, heads, gains)])
-    tails, heads, gains = map(np.concatenate, zip(*found, strict=True))
-    return tails, heads, gains

@@ -15,6 +15,7 @@ from widearea.store import (
     LOCK,
     MANIFEST,
     OBSERVED,
+    VIDEOS,
     Run,
     locked,
     read_manifest,
@@ -67,12 +68,14 @@ def begin(folder: Path, manifest: dict[str, Any], overwrite: bool) -> None:
     write_manifest(folder, manifest | {"replaces": {} if overwrite else _finished_cameras(earlier)})
     if overwrite and earlier["status"] == "complete":
         _remove_observed(folder, keep=set())
+        shutil.rmtree(folder / VIDEOS, ignore_errors=True)
 
 
 def tidy(run: Run) -> None:
     """Remove what was observed with other settings, and the pictures if they are no longer wanted."""
     _remove_observed(run.folder, keep={about["folder"] for about in run.manifest["cameras"].values()})
     if not run.settings.reid.keep_crops:
+        shutil.rmtree(run.folder / VIDEOS, ignore_errors=True)
         for camera in run.cameras:
             for path in [*run.camera_folder(camera).glob("*.crops.parquet"), *filter(None, [run.still(camera)])]:
                 path.unlink()

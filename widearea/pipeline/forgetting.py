@@ -11,7 +11,7 @@ import polars as pl
 from widearea.boxes import BOX
 from widearea.errors import InputError
 from widearea.files import write_atomically
-from widearea.forgotten import Forgotten, forgotten_in, read_entries
+from widearea.forgotten import Forgotten, footage_of, forgotten_in, read_entries
 from widearea.linking.corrections import Anchor, Corrections
 from widearea.linking.fragments import crop_weights
 from widearea.linking.network import centre_of
@@ -51,7 +51,7 @@ def forget(run: Run | PathLike, person: int | Sequence[int]) -> Run:
         crops, entries = read_table(folder / "crops.parquet"), read_entries(folder)
         entries += [entry for entry in _entries(run, run.tracks.filter(gone), crops) if entry not in entries]
         write_atomically(folder / FORGOTTEN, json.dumps(entries))
-        forgotten = {name: forgotten_in(entries, *_footage(run, name)) for name in run.cameras}
+        forgotten = {name: forgotten_in(entries, *footage_of(run.camera(name))) for name in run.cameras}
         for camera, own in forgotten.items():
             _scrub(run, camera, own)
         _drop_corrections(run, forgotten)
@@ -77,16 +77,11 @@ def forget(run: Run | PathLike, person: int | Sequence[int]) -> Run:
         return finished
 
 
-def _footage(run: Run, camera: str) -> tuple[str, str]:
-    about = run.camera(camera)
-    return about["fingerprint"], [*about["sources"], about["boxes"]][0]
-
-
 def _entries(run: Run, boxes: pl.DataFrame, crops: pl.DataFrame) -> list[dict[str, Any]]:
     """A trail per track. It passes through the track's own crops, so that none can escape."""
     entries = []
     for (camera, track), rows in boxes.group_by("camera", "track", maintain_order=True):
-        fps, (fingerprint, file) = run.camera(camera)["fps"], _footage(run, camera)
+        fps, (fingerprint, file) = run.camera(camera)["fps"], footage_of(run.camera(camera))
         marks = [crops.filter(track=track), rows.gather_every(max(round(TRAIL_STEP * fps), 1)), rows.tail(1)]
         trail = (
             pl.concat([own.select("frame", *BOX) for own in marks])

@@ -11,7 +11,6 @@ import polars as pl
 from widearea.boxes import BOX
 from widearea.datasets.mot import read_mot, read_seqinfo
 from widearea.errors import InputError
-from widearea.files import digest, sha256
 from widearea.settings import Camera
 from widearea.video.footage import PICTURE, Footage, Passage, pictures_between, read_headers
 from widearea.video.frame import Size, fitted, jpeg
@@ -61,7 +60,7 @@ def _checked(name: str, camera: Camera) -> CameraInput:
     beside = files[0].parent if files else box_file
     sequence = read_seqinfo(beside) if beside and (not files or is_image(files[0])) else None
     fps = camera.fps or (sequence.fps if sequence else None)
-    identity = digest(fingerprint(files), sha256(box_file) if box_file else None)
+    identity = fingerprint(files, box_file)
     if files:
         headers = read_headers(files, fps)
         first = next(headers)

@@ -20,12 +20,12 @@ class Models:
     def __init__(
         self, settings: Settings, detector: DetectorFunction | None = None, encoder: EncoderChoice | None = None
     ) -> None:
-        self.settings, self._own_detector, self._own_encoder = settings, detector, encoder
+        self.settings, self.own_detector, self.own_encoder = settings, detector, encoder
         self._warm = False
         self.workers = settings.workers or default_workers()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Models, (self.settings, self._own_detector, self._own_encoder)
+        return Models, (self.settings, self.own_detector, self.own_encoder)
 
     @cached_property
     def device(self) -> str:
@@ -33,13 +33,13 @@ class Models:
 
     @cached_property
     def detector(self) -> Detector:
-        if self._own_detector is not None:
-            return OwnDetector(self._own_detector)
+        if self.own_detector is not None:
+            return OwnDetector(self.own_detector)
         return load_detector(self.settings.detect, self.device, self.workers)
 
     @cached_property
     def encoder(self) -> Encoder:
-        choice = self.settings.reid.encoder if self._own_encoder is None else self._own_encoder
+        choice = self.settings.reid.encoder if self.own_encoder is None else self.own_encoder
         return load_encoder(choice, self.device, self.workers)
 
     def warm_up(self, pool: Executor, sizes: list[Size]) -> None:
@@ -49,5 +49,5 @@ class Models:
         self._warm = True
         for width, height in sizes if self.detector.adaptive else ():
             pool.submit(self.detector.start(), np.zeros((height, width, 3), np.uint8), 0.0)
-        if self._own_encoder is None:
+        if self.own_encoder is None:
             pool.submit(self.encoder.embed, [[np.zeros((8, 4, 3), np.uint8)]])

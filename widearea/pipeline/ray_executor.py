@@ -128,16 +128,15 @@ def _observe_on_worker(job: ChunkJob, run_key: str, models: Models, fingerprints
 
 def _fingerprints(models: Models, jobs: Sequence[ChunkJob]) -> dict[str, str]:
     """Those of the models that these jobs load from files, which may differ from machine to machine."""
-    _, (_, own_detector, own_encoder) = models.__reduce__()
     found = {}
-    if own_detector is None and any(job.given is None for job in jobs):
+    if models.own_detector is None and any(job.given is None for job in jobs):
         found["detector"] = models.detector.fingerprint
-    if own_encoder is None and any(job.has_pictures for job in jobs):
+    if models.own_encoder is None and any(job.has_pictures for job in jobs):
         found["encoder"] = models.encoder.fingerprint
     return found
 
 
 def _for_worker(models: Models) -> Models:
     """The same choices, on one core and on the kind of device that the run folder records."""
-    _, (settings, *own) = models.__reduce__()
-    return Models(settings.model_copy(update={"workers": 1, "device": models.device}), *own)
+    settings = models.settings.model_copy(update={"workers": 1, "device": models.device})
+    return Models(settings, models.own_detector, models.own_encoder)

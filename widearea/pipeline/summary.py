@@ -16,9 +16,8 @@ def print_summary(run: Run, observed: bool) -> None:
     manifest = run.manifest
     linked, cameras, timings = manifest["linked"], manifest["cameras"], manifest["timings"]
     links = [counted(linked["handovers"], "handover"), counted(linked["returns"], "return")]
-    links += [counted(linked["overlaps"], "match across overlapping views", "matches across overlapping views")] * bool(
-        linked["overlaps"]
-    )
+    if linked["overlaps"]:
+        links.append(f"{counted(linked['overlaps'], 'match', 'matches')} across overlapping views")
     footage = sum(about["seconds"] for about in cameras.values())
     speed = f"linked in {timings['link']:.1f} s"
     if observed:
@@ -35,6 +34,7 @@ def print_summary(run: Run, observed: bool) -> None:
         ("Clock", manifest["clock"]["source"] + origin),
         ("Speed", speed),
         ("Results", str(run.folder / "tracks.parquet")),
+        ("Report", str(run.folder / "report.html")),
     ]
     for label, text in lines:
         print(f"{label:9}{text}")

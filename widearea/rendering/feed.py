@@ -8,7 +8,6 @@ import polars as pl
 
 from widearea.boxes import BOX
 from widearea.errors import InputError
-from widearea.files import digest, sha256
 from widearea.rendering.drawing import draw_label, draw_person, filled
 from widearea.rendering.hiding import forgotten_people, hide, others
 from widearea.reporting.recorded import longest_pause, pictures_read
@@ -102,7 +101,7 @@ def _open_footage(run: Run, camera: str) -> Footage | None:
     for path in filter(None, [*files, boxes]):
         if not path.is_file():
             raise InputError(f"{path} is gone: put it back, or repeat `widearea run` with its new path")
-    if digest(fingerprint(files), sha256(boxes) if boxes else None) != about["fingerprint"]:
+    if fingerprint(files, boxes) != about["fingerprint"]:
         raise InputError(f"{files[0]}: camera {camera}'s files have changed since the run; repeat `widearea run`")
     fps = about["fps"] if is_image(files[0]) else run.settings.cameras[camera].fps
     return Footage(files, tuple(about["size"]), fps, about["part_starts"])

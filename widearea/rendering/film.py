@@ -37,7 +37,7 @@ def render(
     end: Any = None,
     overwrite: bool = False,
 ) -> Path:
-    """Write the cameras side by side, or one `person`'s journey, as an MP4. Returns its path, by default in RUN/videos.
+    """Write the cameras side by side, or one `person`'s journey, as an MP4. Returns its path.
 
     `blur_others` hides everyone who was detected, apart from `person`. `start` and `end` are --from and --to.
     """

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from widearea.errors import InputError
+from widearea.files import digest, sha256
 
 IMAGE_CODECS = {".jpg": "mjpeg", ".jpeg": "mjpeg", ".png": "png", ".bmp": "bmp", ".webp": "webp"}
 IMAGE_CODECS |= {".tif": "tiff", ".tiff": "tiff"}
@@ -99,7 +100,7 @@ def _name_pieces(source: Path) -> list[str]:
     return [*(part for part in source.parent.parts[1:] if part.strip("*")), *filter(None, [stem])] or ["camera"]
 
 
-def fingerprint(files: Sequence[Path]) -> str:
+def fingerprint(files: Sequence[Path], boxes: Path | None = None) -> str:
     """A hash of the content, whatever the files are called. Past 64 MB in all, it samples every file evenly."""
     hashed = hashlib.sha256()
     sizes = [file.stat().st_size for file in files]
@@ -111,4 +112,4 @@ def fingerprint(files: Sequence[Path]) -> str:
             for offset in range(0, size, step):
                 content.seek(offset)
                 hashed.update(content.read(SAMPLE_BYTES))
-    return hashed.hexdigest()
+    return digest(hashed.hexdigest(), boxes and sha256(boxes))
