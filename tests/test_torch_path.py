@@ -42,7 +42,7 @@ def plain(value, width=16, height=8):
 def test_a_translated_encoder_agrees_with_openvino(shared, weights, number, tmp_path, monkeypatch):
     monkeypatch.setenv("WIDEAREA_CACHE", str(tmp_path))
     graph, crops = weights / f"person-reidentification-retail-{number}.xml", viper(shared, 3)[0]
-    expected = OpenVinoRuntime(graph, number, threads=1, exact=True)(crops, CROP)
+    expected = OpenVinoRuntime(graph, number, exact=True)(crops, CROP)
     assert cosines(TorchRuntime(translate(graph), "cpu")(crops, CROP), expected).min() >= 0.999
     pictures = torch.tensor(cv2.resize(crops[0], CROP.size)).permute(2, 0, 1)[None]
     assert cosines(translate(graph).half()(pictures.half()).float(), expected[:1]).min() >= 0.999

@@ -25,7 +25,7 @@ def photograph():
 
 
 def test_openvino_in_int8_finds_the_people_that_torch_does(weights, photograph):
-    quick = load_detector(Detect(), "cpu", 1).start()(photograph, 0.0)
+    quick = load_detector(Detect(), "cpu").start()(photograph, 0.0)
     exact = detect(TorchRuntime(PersonNetwork(weights / "yolo11n.pt"), "cpu"), photograph, Detect())
     exact = exact[exact[:, 4] > 0.7]
     assert len(exact) == 3
@@ -52,7 +52,7 @@ def test_a_checkpoints_code_is_never_run(tmp_path, monkeypatch):
     monkeypatch.setenv("WIDEAREA_CACHE", str(tmp_path / "cache"))
     torch.save({"model": Trap()}, tmp_path / "trap.pt")
     with pytest.raises(InputError, match=r"trap\.pt is damaged, or not an Ultralytics checkpoint"):
-        load_detector(Detect(model=str(tmp_path / "trap.pt")), "cpu", 1)
+        load_detector(Detect(model=str(tmp_path / "trap.pt")), "cpu")
     assert not (tmp_path / "sprung").exists()
 
 

@@ -1,5 +1,3 @@
-import sys
+from widearea.cli import script
 
-from widearea.cli import main
-
-sys.exit(main())
+script()

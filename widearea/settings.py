@@ -24,6 +24,7 @@ def _auto(value: Any) -> Any:
 Word = BeforeValidator(_lower)
 Seconds = Annotated[float, BeforeValidator(parse_seconds), Field(ge=0)]
 Moment = Annotated[float | datetime, BeforeValidator(parse_moment)]
+Precision = Annotated[Literal["int8", "float"], Word]
 Positive = Annotated[float, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Point = tuple[float, float]
@@ -96,9 +97,7 @@ class Route(Section):
 
 class Detect(Section):
     model: ModelName = Field("yolo11n", description="An Ultralytics checkpoint by name or path, or `background`.")
-    precision: Annotated[Literal["int8", "float"], Word] = Field(
-        "int8", description="The detector's arithmetic on a CPU."
-    )
+    precision: Precision = Field("int8", description="The detector's arithmetic on a CPU.")
     min_score: Share = Field(0.15, description="Detections that score lower are dropped.")
     max_overlap: Share = Field(0.7, description="Of two boxes with a higher IoU, the weaker is dropped.")
     widening: Share = Field(0.06, description="YOLO's boxes cut off swinging limbs, so they are widened by this share.")
@@ -109,7 +108,7 @@ class Detect(Section):
         32, description="The detector gets more than 640 pixels a side if people would otherwise be shorter than this."
     )
     ample_person_pixels: Positive = Field(
-        56, description="It gets fewer than 640 while everyone stays at least this tall."
+        72, description="It gets fewer than 640 while everyone stays at least this tall."
     )
     survey_interval: Positive = Field(
         5.0, description="Seconds between looks at high resolution, for distant people and in a still scene."
@@ -128,6 +127,7 @@ class Sort(Section):
 
 class Reid(Section):
     encoder: ModelName = Field("retail-0277", description="An encoder by name or path, or `histogram`.")
+    precision: Precision = Field("int8", description="A retail encoder's arithmetic on a CPU.")
     interval: Positive = Field(2.5, description="Seconds between the crops of a person who walks alone.")
     min_visible: Share = Field(0.7, description="The share of a box that must be unoccluded for a regular crop.")
     keep_crops: bool = Field(True, description="Whether the run folder stores pictures.")

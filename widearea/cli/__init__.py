@@ -1,7 +1,9 @@
 """The command line. Each module adds its commands, and imports nothing heavy until one of them runs."""
 
 import argparse
+import gc
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 
@@ -49,6 +51,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail("OpenCV needs libGL.so.1: on Debian or Ubuntu, run `apt-get install libgl1 libglib2.0-0`", 1)
     except KeyboardInterrupt:
         return _fail("interrupted; the same command resumes", 1)
+
+
+def script() -> None:
+    """The installed command, which has the interpreter to itself and can tune it."""
+    gc.set_threshold(100_000)  # imports make many objects, which all live to the end
+    sys.setswitchinterval(0.0005)  # decoding and inference need the GIL often and briefly
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # chunks already fill the cores
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle threads sleep rather than spin
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def _fail(message: str, status: int) -> int:

@@ -12,6 +12,7 @@ from widearea.video.frame import Frame, Size, fitted
 LONG_SIDES = (320, 448, 640, 896, 1280, 1920, 2560)  # few, since each is compiled separately
 USUAL_LONG_SIDE = 640
 SURVEY_LONG_SIDE = 1280  # or half the picture's, if that is more
+WORTH_A_SURVEY = 1.25  # a picture only this much larger than usual shows hardly anyone new
 THUMBNAIL_LONG_SIDE = 240
 CONFIDENT = 0.5
 STRAYS = 3
@@ -26,7 +27,9 @@ class Watcher:
         self._detect, self._adaptive = detector.start(), detector.adaptive
         self._settings, self._size = settings, size
         self._survey_side = min(max(size), max(SURVEY_LONG_SIDE, max(size) / 2))
-        self.first_sizes = [fitted(size, side) for side in (self._survey_side, USUAL_LONG_SIDE)]
+        if self._survey_side < WORTH_A_SURVEY * USUAL_LONG_SIDE:
+            self._survey_side = USUAL_LONG_SIDE
+        self.first_sizes = sorted({fitted(size, side) for side in (self._survey_side, USUAL_LONG_SIDE)}, reverse=True)
         self._surveyed = -np.inf
         self._heights: deque[tuple[float, float]] = deque()  # (time, height of the smallest confident detection)
         self._thumbnail: np.ndarray | None = None

@@ -29,6 +29,9 @@ class PersonNetwork(torch.nn.Module):
             head.end2end = False  # every model then goes through the same suppression
         self.ranked = not self.convolutional or head.end2end  # rows of box, score and class
         self.network.fuse(verbose=False)
+        if not self.ranked and type(head).__name__ == "Detect":
+            _keep_one_class(head, self.person)
+            self.person = 0
         head.export = head.dynamic = True
         head.format, head.xyxy = "openvino", False
         self.eval().requires_grad_(False)
@@ -45,6 +48,17 @@ class PersonNetwork(torch.nn.Module):
         else:  # RT-DETR gives centre and size, as shares of the picture
             box = [x0 * width, y0 * height, x1 * width, y1 * height]
         return torch.stack([*box, score * (kind == self.person)], 1)
+
+
+def _keep_one_class(head: Any, index: int) -> None:
+    """Scoring the 79 other classes at every anchor is wasted work."""
+    for branch in head.cv3:
+        last = branch[-1]
+        last.weight, last.bias = (
+            torch.nn.Parameter(values[index, None].clone()) for values in (last.weight, last.bias)
+        )
+        last.out_channels = 1
+    head.nc = 1
 
 
 def _load(checkpoint: Path) -> Any:

@@ -52,11 +52,11 @@ class OwnDetector:
         return rows.reshape(-1, 5)
 
 
-def load_detector(settings: Detect, device: str, threads: int) -> Detector:
+def load_detector(settings: Detect, device: str) -> Detector:
     if settings.model.lower() == "background":
         from widearea.detection.background import BackgroundDetector
 
         return BackgroundDetector()
     from widearea.detection.yolo import YoloDetector
 
-    return YoloDetector(settings, device, threads)
+    return YoloDetector(settings, device)

@@ -19,7 +19,7 @@ class YoloDetector:
     run_in = 0.0
     adaptive = True
 
-    def __init__(self, settings: Detect, device: str, threads: int) -> None:
+    def __init__(self, settings: Detect, device: str) -> None:
         model = locate(settings.model)
         if model.path.suffix.lower() != ".pt":
             raise InputError(f"{settings.model} is not a detector: give an Ultralytics checkpoint, such as yolo11n")
@@ -30,7 +30,7 @@ class YoloDetector:
             from widearea.weights.openvino_runtime import OpenVinoRuntime
 
             graph = converted(model, f"yolo-{settings.precision}")
-            self._runtime = OpenVinoRuntime(graph, graph.parent.name, threads, exact=settings.precision == "int8")
+            self._runtime = OpenVinoRuntime(graph, graph.parent.name, exact=settings.precision == "int8")
         else:
             from widearea.detection.checkpoint import PersonNetwork
             from widearea.weights.torch_runtime import TorchRuntime

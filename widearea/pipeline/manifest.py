@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from widearea import __version__
-from widearea.files import digest
 from widearea.pipeline.inputs import CameraInput
 from widearea.pipeline.models import Models
 from widearea.pipeline.plan import CameraPlan
@@ -21,7 +20,7 @@ def used_models(inputs: list[CameraInput], models: Models) -> dict[str, Any]:
         used["detector"] = {"name": models.detector.name, "sha256": models.detector.fingerprint}
     if any(camera.files for camera in inputs):
         encoder = models.encoder
-        used["encoder"] = {"name": encoder.name, "sha256": encoder.fingerprint, "key": digest(encoder.fingerprint)}
+        used["encoder"] = {"name": encoder.name, "sha256": encoder.fingerprint, "key": models.encoder_key}
         used["encoder"]["emax"] = encoder.emax
     return used
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from widearea.detection.detector import Detector, DetectorFunction, OwnDetector, load_detector
+from widearea.files import digest
 from widearea.reid.encoder import Encoder
 from widearea.reid.loading import EncoderChoice, load_encoder
 from widearea.settings import Settings
@@ -35,12 +36,17 @@ class Models:
     def detector(self) -> Detector:
         if self.own_detector is not None:
             return OwnDetector(self.own_detector)
-        return load_detector(self.settings.detect, self.device, self.workers)
+        return load_detector(self.settings.detect, self.device)
 
     @cached_property
     def encoder(self) -> Encoder:
         choice = self.settings.reid.encoder if self.own_encoder is None else self.own_encoder
-        return load_encoder(choice, self.device, self.workers)
+        return load_encoder(choice, self.device, self.settings.reid.precision)
+
+    @property
+    def encoder_key(self) -> str:
+        """Names the encoder's embeddings in a run folder."""
+        return digest(self.encoder.fingerprint, self.device, self.settings.reid.precision)
 
     def warm_up(self, pool: Executor, sizes: list[Size]) -> None:
         """Have the networks compiled in the background, once, for pictures of these sizes."""

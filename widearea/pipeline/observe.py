@@ -27,7 +27,7 @@ from widearea.video.recording import Damage
 if TYPE_CHECKING:
     from widearea.tracking.tubes import TubeBuilder
 
-PREFETCHED_PIXELS = 48_000_000
+PREFETCHED_PIXELS = 66_000_000
 Advance = Callable[[float], None]  # is told the seconds of footage done; raises to stop the work
 
 

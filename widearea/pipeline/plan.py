@@ -94,6 +94,6 @@ def _job(schedule: Schedule, pictures: np.ndarray, folder: Path, models: Models,
         ignore=[np.array(polygon) for polygon in camera.settings.ignore],
         given=given,
         given_tracks=camera.settings.tracks is not None,
-        encoder_key=digest(models.encoder.fingerprint) if camera.files else "",
+        encoder_key=models.encoder_key if camera.files else "",
         forgotten=forgotten.between(first, last),
     )

@@ -12,7 +12,7 @@ from widearea.reid.encoder import Encoder
 from widearea.reid.histogram import HistogramEncoder
 from widearea.reid.pretrained import PretrainedEncoder
 from widearea.weights.catalogue import locate
-from widearea.weights.devices import default_workers, resolve_device
+from widearea.weights.devices import resolve_device
 
 EncoderFunction = Callable[[list[np.ndarray]], np.ndarray]
 EncoderChoice = str | os.PathLike[str] | Encoder | EncoderFunction
@@ -40,7 +40,7 @@ class OwnEncoder:
         return np.stack([own.mean(axis=0) for own in rows])
 
 
-def load_encoder(choice: EncoderChoice, device: str = "auto", threads: int | None = None) -> Encoder:
+def load_encoder(choice: EncoderChoice, device: str = "auto", precision: str = "float") -> Encoder:
     """`histogram`, a named model, a retail .xml, an OSNet .pth, a .safetensors from `train`, or the user's own."""
     if not isinstance(choice, str | os.PathLike):
         return choice if hasattr(choice, "embed") else OwnEncoder(choice)  # type: ignore[return-value]
@@ -51,4 +51,4 @@ def load_encoder(choice: EncoderChoice, device: str = "auto", threads: int | Non
         from widearea.reid.recurrent.encoder import load_recurrent
 
         return load_recurrent(model.path, device)
-    return PretrainedEncoder(model, device, threads or default_workers())
+    return PretrainedEncoder(model, device, precision)

@@ -16,7 +16,7 @@ OSNET_EMAX = 0.75
 class PretrainedEncoder:
     clip_length = 1
 
-    def __init__(self, model: ModelFile, device: str, threads: int) -> None:
+    def __init__(self, model: ModelFile, device: str, precision: str) -> None:
         self.name, self.fingerprint, self._path = model.name, model.sha256, model.path
         is_graph = model.path.suffix.lower() == ".xml"
         self.emax = RETAIL_EMAX if is_graph else OSNET_EMAX
@@ -25,9 +25,11 @@ class PretrainedEncoder:
             from widearea.weights.graphs import converted
             from widearea.weights.openvino_runtime import OpenVinoRuntime
 
-            self._runtime = OpenVinoRuntime(
-                model.path if is_graph else converted(model, "osnet"), model.sha256, threads
-            )
+            if is_graph and precision == "float":
+                self._runtime = OpenVinoRuntime(model.path, model.sha256)
+            else:
+                graph = converted(model, "retail-int8" if is_graph else "osnet")
+                self._runtime = OpenVinoRuntime(graph, graph.parent.name, exact=is_graph)
         else:
             from widearea.reid.osnet import load_osnet
             from widearea.weights.torch_runtime import TorchRuntime

@@ -17,7 +17,7 @@ from widearea.reid.loading import EncoderChoice, OwnEncoder, load_encoder
 from widearea.searching.gallery import Gallery, describe
 from widearea.settings import Detect
 from widearea.video.frame import fitted, jpeg
-from widearea.weights.devices import default_workers, resolve_device
+from widearea.weights.devices import resolve_device
 
 Photo = str | os.PathLike[str] | np.ndarray
 DETECTED_LONG_SIDE = 896
@@ -108,7 +108,7 @@ def _detecting(gallery: Gallery, model: str | None, device: str) -> Detecting:
     settings = gallery.run.settings.detect
     model = model or settings.model
     chosen = Detect(model=Detect().model if model.lower() == "background" else model, precision=settings.precision)
-    return load_detector(chosen, resolve_device(device), default_workers()).start()
+    return load_detector(chosen, resolve_device(device)).start()
 
 
 def _encoder(gallery: Gallery, choice: EncoderChoice | None, device: str) -> Encoder:

@@ -3,9 +3,17 @@
 import heapq
 
 import numpy as np
-from scipy.ndimage import median_filter, rank_filter
+from numpy.lib.stride_tricks import sliding_window_view
 
 REORDERING = 16  # the most pictures that a decoder holds back
+
+
+def running_rank(values: np.ndarray, rank: int, reach: int) -> np.ndarray:
+    """scipy.ndimage.rank_filter, whose import would delay every run by a tenth of a second."""
+    windows = sliding_window_view(np.pad(values, reach, mode="reflect"), 2 * reach + 1)
+    return np.concatenate(
+        [np.sort(block)[:, rank].copy() for block in np.array_split(windows, len(values) // 10_000 + 1)]
+    )
 
 
 def typical_step(stamps: np.ndarray, default: float) -> float:
@@ -19,9 +27,9 @@ def without_strays(stamps: np.ndarray, period: float) -> np.ndarray:
     """Replace each timestamp that lies far outside all those around it, as a flipped bit leaves it."""
     if len(stamps) <= REORDERING:
         return stamps
-    lowest, highest = (rank_filter(stamps, rank, 2 * REORDERING + 1, mode="mirror") for rank in (2, -3))
+    lowest, highest = (running_rank(stamps, rank, REORDERING) for rank in (2, -3))
     stray = (stamps < lowest - 2 * REORDERING * period) | (stamps > highest + 2 * REORDERING * period)
-    return np.where(stray, median_filter(stamps, 5, mode="mirror"), stamps)
+    return np.where(stray, running_rank(stamps, 2, 2), stamps)
 
 
 def display_order(stamps: np.ndarray, keyframe: np.ndarray) -> np.ndarray:
@@ -64,7 +72,7 @@ def picture_numbers(seconds: np.ndarray) -> np.ndarray:
     steps = np.diff(seconds)
     if len(steps) < 3:
         return np.arange(len(seconds))
-    usual = median_filter(steps, 21, mode="mirror")
+    usual = running_rank(steps, 10, 10)
     ratio = steps / usual
     off_beat = ((np.abs(ratio - np.round(ratio)) > 0.2) & (ratio < 5)) | (ratio < 0.5)
     steady = np.convolve(off_beat, np.ones(21))[10:-10] == 0

@@ -1,4 +1,4 @@
-"""OpenVINO graphs of torch checkpoints: converted once, in a process of their own, and then cached."""
+"""The OpenVINO graphs that run: converted once, in a process of their own, and then cached."""
 
 import subprocess
 import sys
@@ -11,11 +11,11 @@ from widearea.errors import InputError
 from widearea.files import cache_folder, digest
 from widearea.weights.catalogue import ModelFile
 
-RECIPE = 1  # raise it when convert.py would write another graph
+RECIPE = 2  # raise it when convert.py would write another graph
 
 
 def converted(model: ModelFile, kind: str) -> Path:
-    """The graph's .xml file. `kind` is one of convert.py's: yolo-float, yolo-int8 or osnet."""
+    """The graph's .xml file. `kind` is one of convert.py's: yolo-float, yolo-int8, retail-int8 or osnet."""
     folder = cache_folder() / "converted"
     graph = folder / digest(model.sha256, kind, RECIPE, version("openvino")) / "model.xml"
     if not graph.exists():

@@ -16,31 +16,34 @@ from widearea.files import cache_folder, digest, write_atomically
 from widearea.weights.ir import read_graph
 from widearea.weights.runtime import PADDING_GREY, Canvas
 
+# OpenVINO builds its tables of numpy types on first use, and deadlocks if two threads get there at once.
+_ = ov.Tensor(np.zeros(1, np.float32)).data
+
 
 class OpenVinoRuntime:
-    """Runs one picture at a time on one core, so a result depends neither on batching nor on the number of cores.
+    """Runs one picture at a time in the calling thread, so a result depends neither on batching nor on the cores.
 
-    The graph is compiled once per input size, and the compiled form is cached on disk.
+    The graph is compiled once per input size and cached on disk. Each concurrent caller loads a copy of its own.
     """
 
-    def __init__(self, graph: Path, fingerprint: str, threads: int, exact: bool = False) -> None:
+    def __init__(self, graph: Path, fingerprint: str, exact: bool = False) -> None:
         self._graph, self._fingerprint = graph, fingerprint
         self._core = ov.Core()
-        self._options = {"NUM_STREAMS": threads, "INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False}
+        self._options = {"NUM_STREAMS": 1, "INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
         if exact:  # otherwise bfloat16, on processors that have it
             self._options["INFERENCE_PRECISION_HINT"] = ov.Type.f32
-        self._lock = threading.Lock()
-        self._compiled: dict[tuple[int, int], tuple[ov.CompiledModel, SimpleQueue[ov.InferRequest]]] = {}
+        self._compiling = threading.Lock()
+        self._idle: dict[tuple[int, int], SimpleQueue[ov.InferRequest]] = {}
 
     def __call__(self, pictures: Sequence[np.ndarray], canvas: Canvas) -> np.ndarray:
-        with self._lock:
-            if canvas.padded not in self._compiled:
-                self._compiled[canvas.padded] = self._compile(*canvas.padded), SimpleQueue()
-        compiled, idle = self._compiled[canvas.padded]
+        idle = self._idle.setdefault(canvas.padded, SimpleQueue())
         try:
             request = idle.get_nowait()
         except Empty:
-            request = compiled.create_infer_request()
+            with self._compiling:
+                blob = self._compiled(*canvas.padded)
+            stored = ov.Tensor(np.fromfile(blob, np.uint8))
+            request = self._core.import_model(stored, "CPU", self._options).create_infer_request()
         (width, height), outputs = canvas.size, []
         target = request.get_input_tensor().data[0]
         target[height:] = target[:, width:] = PADDING_GREY
@@ -50,7 +53,7 @@ class OpenVinoRuntime:
         idle.put(request)
         return np.stack(outputs)
 
-    def _compile(self, width: int, height: int) -> ov.CompiledModel:
+    def _compiled(self, width: int, height: int) -> Path:
         processor = [self._core.get_property("CPU", key) for key in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
         name = digest(self._fingerprint, width, height, str(self._options), processor, ov.__version__)
         path = cache_folder() / "compiled" / f"{name}.blob"
@@ -69,7 +72,7 @@ class OpenVinoRuntime:
             self._core.compile_model(steps.build(), "CPU", self._options).export_model(blob)
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path, blob.getbuffer())
-        return self._core.import_model(io.BytesIO(path.read_bytes()), "CPU", self._options)
+        return path
 
 
 def _resized(picture: np.ndarray, width: int, height: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-# More and larger pictures for a detector in floating point, and more crops.
+# More and larger pictures for the detector, more crops, and floating point.
 detect:
   precision: float
   max_rate: 10
@@ -7,4 +7,5 @@ detect:
   min_person_pixels: 44
   ample_person_pixels: 160
 reid:
+  precision: float
   interval: 1
