@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import shutil
 import sys
 from pathlib import Path
 
@@ -61,6 +62,27 @@ def test_mot_files_get_trackevals_scores_and_table_iv(mot, tmp_path):
     ]
     assert "| boxed " in (tmp_path / "results.md").read_text()
     assert widearea.Run(tmp_path / "jobs/train/boxed").settings.link.track_tmax == widearea.settings.Link().track_tmax
+
+
+def test_damaged_truth_costs_only_its_own_sequence_and_leaves_no_stale_table(mot, tmp_path):
+    for name in ("a", "b"):
+        shutil.copytree(mot / "train/boxed", tmp_path / "train" / name)
+    whole = widearea.batch_mot(tmp_path / "train/a/..", tmp_path / "out")
+    assert (tmp_path / "out/table-iv-train-no-pictures.csv").exists()
+    (tmp_path / "train/b/gt/gt.txt").write_text("1,1,oops\n")
+    batch = widearea.batch_mot(tmp_path / "train", tmp_path / "out", gaps=[])
+    assert list(batch.failures) == ["train/b"]
+    assert batch.scores["train"]["cameras"] == {"a": whole.scores["train"]["cameras"]["a"]}
+    assert sorted(file.stem for file in (tmp_path / "out").glob("*.csv")) == ["failures", "scores-train"]
+
+
+def test_files_beside_a_sequences_truth_change_no_score(mot, tmp_path):
+    sequence = shutil.copytree(mot / "train/boxed", tmp_path / "train/boxed")
+    clean = widearea.batch_mot(sequence, tmp_path / "clean")
+    shutil.copy(sequence / "gt/gt.txt", sequence / "gt/gt_val_half.txt")
+    assert widearea.batch_mot(sequence, tmp_path / "out").tables == clean.tables
+    scores = widearea.evaluate(tmp_path / "out/jobs/train/boxed", sequence)
+    assert scores["MOTA"] == clean.scores["train"]["MOTA"]
 
 
 def test_a_failed_job_stops_no_other_and_the_batch_resumes(site, tmp_path, capsys):

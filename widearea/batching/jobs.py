@@ -3,6 +3,7 @@
 A batch keeps no record of its own of what is done: each job is a run folder, which resumes and notices changed input.
 """
 
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -91,6 +92,7 @@ def running(folder: Path, options: Mapping[str, Any], announce: Callable[[str], 
     (folder / JOBS).mkdir(mode=0o700, exist_ok=True)
     batch = Batch(folder)
     with locked(folder):
+        earlier_tables = _reported_tables(folder)
         yield Runner(batch, options, announce)
         batch.add_table(
             "failures", "Failed jobs", [{"job": job, "error": text} for job, text in batch.failures.items()]
@@ -98,9 +100,19 @@ def running(folder: Path, options: Mapping[str, Any], announce: Callable[[str], 
         curve = batch.tables.get("emax")
         if curve:
             plot_sweep(curve.rows, folder / PLOT)
-        for name in {"failures", "emax"} - batch.tables.keys():  # left by an earlier attempt
-            (folder / f"{name}.csv").unlink(missing_ok=True)
+        else:
+            (folder / PLOT).unlink(missing_ok=True)
+        for name in earlier_tables - batch.tables.keys():
+            (folder / f"{Path(name).name}.csv").unlink(missing_ok=True)
         write_report(folder, list(batch.tables.values()), batch.as_json(), folder / PLOT if curve else None)
+
+
+def _reported_tables(folder: Path) -> set[str]:
+    """Those of an earlier attempt, whose files must not pass for this one's."""
+    try:
+        return set(json.loads((folder / "results.json").read_bytes())["tables"])
+    except (FileNotFoundError, ValueError, KeyError):
+        return set()
 
 
 def first_last(encoders: Sequence[str]) -> list[str]:

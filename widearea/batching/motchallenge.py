@@ -9,10 +9,10 @@ from typing import Any
 from widearea.batching.jobs import DEFAULT_ENCODER, Row, Runner, first_last
 from widearea.datasets.mot import read_seqinfo
 from widearea.errors import InputError, suggestion
-from widearea.evaluation.results import evaluate
-from widearea.evaluation.scoring import Scores, score_tracks
+from widearea.evaluation.box_files import read_result
+from widearea.evaluation.scoring import Scores, score_boxes, score_tracks
 from widearea.evaluation.tables import TRACKING_COLUMNS, picked
-from widearea.evaluation.truth import load_truth
+from widearea.evaluation.truth import Truth, load_truth
 from widearea.exporting.benchmark_files import write_mot
 from widearea.pipeline.relink import linked_tracks
 from widearea.video.sources import VIDEO_SUFFIXES
@@ -52,7 +52,7 @@ def find_sequences(
     root: Path, names: Sequence[str] | None, pictures: Mapping[str, str | Path], detections: str | None
 ) -> list[MotSequence]:
     """The sequence that `root` is, or those up to two folders below it."""
-    root = root.absolute()
+    root = root.resolve()
     candidates = [root, *sorted(root.glob("*")), *sorted(root.glob("*/*"))]
     folders = [path for path in candidates if any((path / part).exists() for part in ("seqinfo.ini", "det", "img1"))]
     if not folders:
@@ -118,7 +118,9 @@ def _add_scores(runner: Runner, group: str, sequences: list[MotSequence]) -> Non
     if not scored:
         return
     with runner.attempt(f"scoring {group}"):
-        scores = evaluate(batch.folder / "tracks" / group, sequences[0].folder.parent, cameras=list(scored))
+        truths = {name: load_truth(sequence.folder).cameras[name] for name, sequence in scored.items()}
+        found = {name: read_result(batch.folder / "tracks" / group / f"{name}.txt", None) for name in scored}
+        scores = score_boxes(found, Truth(sequences[0].folder.parent, "mot", truths, is_network=False))
         batch.scores[group] = scores
         each = scores["cameras"]
         rows = [{"sequence": name, "input": scored[name].input} | picked(own, COLUMNS) for name, own in each.items()]

@@ -23,7 +23,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     add("what", metavar="WHAT", help="dukemtmc, mot, or a manifest file")
     add("root", nargs="?", type=Path, metavar="ROOT", help="the data set's folder")
     add("--out", type=Path, metavar="FOLDER", help="where to write (default: a folder under runs/)")
-    add("--encoders", nargs="+", action="extend", metavar="NAME", help="those to compare (default: default histogram)")
+    add("--encoders", nargs="+", action="extend", metavar="NAME", help="to compare (data sets: default histogram)")
     add("--config", type=Path, metavar="FILE", help="a site file of settings for every job")
     add("--preset", metavar="NAME", help="the settings to start from")
     add("--detector", metavar="MODEL", help="an Ultralytics checkpoint by name or path")

@@ -36,7 +36,10 @@ def sequence_truths(root: Path) -> list[Path]:
 
 def mot_files(path: Path) -> dict[str, Path]:
     """The MOTChallenge files at a path. Each is named by its stem, and gt.txt by its sequence."""
-    files = sequence_truths(path) or text_files(path / "gt" if (path / "gt").is_dir() else path)
+    tables = path / "gt" if (path / "gt").is_dir() else path
+    if tables.absolute().name == "gt" and (tables / "gt.txt").is_file():
+        tables /= "gt.txt"  # files beside it, such as gt_val_half.txt, are not further cameras
+    files = sequence_truths(path) or text_files(tables)
     named: dict[str, Path] = {}
     for file in files:
         name = sequence_folder(file).name if file.stem.lower() == "gt" else file.stem
