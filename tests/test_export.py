@@ -3,6 +3,7 @@
 import csv
 import json
 
+import cv2
 import numpy as np
 import polars as pl
 import pytest
@@ -80,6 +81,21 @@ def test_a_visit_names_its_file_and_the_position_in_it(truth):
                 video.write(np.zeros((64, 96, 3), np.uint8))
     run = true_run(truth, extra=({}, {"source": parts}))
     assert exported(run, "visits").select("source", "position").row(2) == (str(parts[1]), 2.0)
+
+
+def test_pictures_that_could_not_be_read_are_not_counted_as_recorded(tmp_path):
+    (tmp_path / "door").mkdir()
+    for number in range(1, 9):
+        cv2.imwrite(str(tmp_path / f"door/{number}.png"), np.zeros((64, 96, 3), np.uint8))
+    for number in (3, 4, 5):
+        (tmp_path / f"door/{number}.png").write_bytes(b"damaged")
+    run = widearea.run([tmp_path / "door"], tmp_path / "run", preset="no-models", fps=2)
+    assert exported(run, "counts", interval=1).select("start", "seconds_recorded").rows() == [(0, 1), (2, 0.5), (3, 1)]
+
+
+def test_eval_refuses_a_file_as_its_folder(truth, capsys):
+    assert main(["eval", str(truth), "--truth", str(truth), "--out", str(truth / "cam1.txt")]) == 2
+    assert "cam1.txt is a file" in capsys.readouterr().err
 
 
 def test_benchmark_files_hold_the_same_boxes(truth, tmp_path):

@@ -154,6 +154,7 @@ def test_image_folders_and_boxes_alone_render(tmp_path):
         (["--person", "2", "--cameras", "b"], "no visit of person 2"),
         (["--cameras", "c"], "no camera 'c'"),
         (["--from", "1:00"], "no footage"),
+        (["--from", "2", "--to", "1"], "swap them"),
         (["--to", "soon"], "--to soon"),
         (["--out", "clip.gif"], ".mp4"),
     ],
@@ -171,6 +172,12 @@ def test_no_file_is_replaced_unasked_and_footage_never(crossing, tmp_path):
     assert len(watch(widearea.render(crossing, mine, end=0.5, overwrite=True))) == 5
     with pytest.raises(widearea.InputError, match="this run's footage"):
         widearea.render(crossing, crossing.camera("a")["sources"][0], overwrite=True)
+
+
+def test_a_video_goes_nowhere_in_the_run_that_forget_would_miss(crossing):
+    with pytest.raises(widearea.InputError, match="would miss it"):
+        widearea.render(crossing, crossing.folder / "clip.mp4")
+    assert widearea.render(crossing, crossing.folder / "rendered-videos/clip.mp4", end=0.5).is_file()
 
 
 def test_footage_that_changed_or_moved_is_refused(tmp_path):

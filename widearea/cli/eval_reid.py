@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from widearea.errors import InputError
+from widearea.exporting.destinations import check_folder
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -40,8 +40,8 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 def _eval_reid(arguments: argparse.Namespace) -> None:
     from widearea.retrieval.benchmark import eval_reid
 
-    if arguments.out and arguments.out.is_file():
-        raise InputError(f"{arguments.out} is a file: --out names a folder")
+    if arguments.out:
+        check_folder(arguments.out)
     given = {key: value for key, value in vars(arguments).items() if value is not None}
     report = eval_reid(**{key: value for key, value in given.items() if key not in ("handler", "json", "out")})
     print(report.json() if arguments.json else report.table().text())

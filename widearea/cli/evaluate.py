@@ -4,6 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
+from widearea.exporting.destinations import check_folder
+
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
     parser = commands.add_parser(
@@ -28,6 +30,8 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     from widearea.evaluation.results import evaluate
     from widearea.evaluation.tables import score_tables, write_report
 
+    if arguments.out:
+        check_folder(arguments.out)
     options = {name: getattr(arguments, name) for name in ("format", "cameras", "split", "fps", "frames_from")}
     scores = evaluate(arguments.run, arguments.truth, **options)
     tables = score_tables(scores)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import widearea
 from widearea.errors import InputError
+from widearea.exporting.destinations import check_folder, check_outside_run
 
 if TYPE_CHECKING:
     from widearea.searching.matches import Match
@@ -54,10 +55,12 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 def _search(arguments: argparse.Namespace) -> None:
     given = {key: value for key, value in vars(arguments).items() if value is not None}
     folder = arguments.out
-    if folder and (folder.is_file() or any(folder.glob("*.jpg"))):
-        raise InputError(f"{folder} is a file or already holds pictures: give a new folder as --out")
-    if folder and any(folder.resolve().is_relative_to(Path(run).expanduser().resolve()) for run in arguments.runs):
-        raise InputError(f"{folder} is inside a run, where `widearea forget` would miss it: give another --out")
+    if folder:
+        check_folder(folder)
+        for run in arguments.runs:
+            check_outside_run(folder, Path(run).expanduser())
+        if any(folder.glob("*.jpg")):
+            raise InputError(f"{folder} already holds pictures: give a new folder as --out")
     matches = widearea.search(**{key: value for key, value in given.items() if key not in ("handler", "json", "out")})
     files = _save_pictures(matches, folder) if folder else [None] * len(matches)
     if arguments.json:

@@ -1,11 +1,9 @@
-"""An analyst's tables: visits, counts and flows. Times are seconds on the shared clock until `with_dates`."""
-
-from datetime import UTC, datetime, timedelta
+"""An analyst's tables: visits, counts and flows. Times are seconds on the shared clock."""
 
 import polars as pl
 
+from widearea.run_times import pictures_read
 from widearea.store import Run
-from widearea.times import zone_named
 
 ROUNDING = 1e-6  # seconds: keeps a frame that is exactly on an interval's edge from falling before it
 
@@ -40,9 +38,8 @@ def counts(run: Run, interval: float) -> pl.DataFrame:
 
     recorded = []
     for camera in run.cameras:
-        about = run.camera(camera)
-        pictures = run.timeline(camera).filter(pl.col("frame").is_between(about["first_frame"], about["last_frame"]))
-        seconds = pictures.group_by(slot("time")).agg(seconds_recorded=pl.len() / about["fps"])
+        fps = run.camera(camera)["fps"]
+        seconds = pictures_read(run, camera).group_by(slot("time")).agg(seconds_recorded=pl.len() / fps)
         recorded.append(seconds.with_columns(camera=pl.lit(camera)))
     boxes, stays = run.tracks, visits(run)
     tallies = [
@@ -79,22 +76,3 @@ def flows(run: Run) -> pl.DataFrame:
         median=seconds.median(),
         longest=seconds.max(),
     ).sort("from", "to")
-
-
-def with_dates(table: pl.DataFrame, run: Run, *columns: str) -> pl.DataFrame:
-    """Write these columns as wall-clock times, if the run has them. Each bears the UTC offset of its own moment."""
-    origin, zone = run.origin, run.manifest["clock"]["zone"]
-    if origin is None:
-        return table
-
-    def written(seconds: float) -> str:
-        elapsed = timedelta(milliseconds=round(1000 * seconds))
-        moment: datetime = origin + elapsed
-        if origin.tzinfo and zone:
-            moment = (origin.astimezone(UTC) + elapsed).astimezone(zone_named(zone))
-        return moment.isoformat(" ", "milliseconds")
-
-    for column in columns:
-        texts = {seconds: written(seconds) for seconds in table[column].unique()}
-        table = table.with_columns(pl.col(column).replace_strict(texts, return_dtype=pl.String))
-    return table

@@ -10,7 +10,9 @@ from widearea.datasets.networks import camera_numbers
 from widearea.errors import InputError, suggestion
 from widearea.exporting import analysis
 from widearea.exporting.benchmark_files import write_mot, write_network
+from widearea.exporting.destinations import check_folder, check_outside_run
 from widearea.exporting.spreadsheet import write_csv
+from widearea.run_times import with_dates
 from widearea.store import Run
 from widearea.times import parse_seconds
 
@@ -39,15 +41,13 @@ def export(
     seconds = _interval_seconds(interval)
     own = run.folder.resolve()
     folder = Path(out).expanduser() if out is not None else own.with_name(f"{own.name}-export")
-    if folder.resolve().is_relative_to(own):
-        raise InputError(f"{folder} is inside the run, where `forget` would miss it: choose another --out")
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file: give a folder as --out")
+    check_outside_run(folder, own)
+    check_folder(folder)
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
 
     tables = {
-        "visits": lambda: analysis.with_dates(analysis.visits(run), run, "entered", "left"),
-        "counts": lambda: analysis.with_dates(analysis.counts(run, seconds), run, "start", "end"),
+        "visits": lambda: with_dates(analysis.visits(run), run, "entered", "left"),
+        "counts": lambda: with_dates(analysis.counts(run, seconds), run, "start", "end"),
         "flows": lambda: analysis.flows(run),
         "csv": lambda: _tracks(run),
     }
@@ -76,7 +76,7 @@ def _interval_seconds(interval: float | str) -> float:
 def _tracks(run: Run) -> pl.DataFrame:
     if run.origin is None:
         return run.tracks
-    return analysis.with_dates(run.tracks.with_columns(wall_clock="time"), run, "wall_clock")
+    return with_dates(run.tracks.with_columns(wall_clock="time"), run, "wall_clock")
 
 
 def _write_mot_files(run: Run, id_column: str, folder: Path) -> Iterator[Path]:

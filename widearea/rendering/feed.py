@@ -10,7 +10,7 @@ from widearea.boxes import BOX
 from widearea.errors import InputError
 from widearea.rendering.drawing import draw_label, draw_person, filled
 from widearea.rendering.hiding import forgotten_people, hide, others
-from widearea.reporting.recorded import longest_pause, pictures_read
+from widearea.run_times import longest_pause, pictures_read
 from widearea.store import Run
 from widearea.video.footage import Footage
 from widearea.video.frame import Frame, Size

@@ -1,6 +1,5 @@
 """`widearea.render`: a run as an H.264 video."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,16 +9,16 @@ import numpy as np
 import polars as pl
 
 from widearea.errors import InputError
-from widearea.exporting.analysis import with_dates
+from widearea.exporting.destinations import check_folder, check_outside_run
 from widearea.files import digest
 from widearea.pipeline.prefetch import prefetched
 from widearea.rendering.drawing import Layout
 from widearea.rendering.feed import Feed
 from widearea.rendering.shots import Shot, Span, journey, side_by_side
+from widearea.run_times import clock_window, with_dates
 from widearea.store import VIDEOS, Run
 from widearea.terminal import progress
-from widearea.times import format_seconds, parse_moment
-from widearea.video.clock import SharedClock
+from widearea.times import format_seconds
 from widearea.video.writer import write_video
 
 FASTEST = 30.0  # pictures a second
@@ -46,7 +45,7 @@ def render(
     fps = min(max(run.camera(name)["fps"] for name in names), FASTEST)
     if person is not None and person not in run.appearances["person"]:
         raise InputError(f"{run.folder} has no person {person}: its report lists the people")
-    window = _seconds(run, "--from", start, -math.inf), _seconds(run, "--to", end, math.inf)
+    window = clock_window(run, start, end)
     shots = side_by_side(run, names, window, fps) if person is None else journey(run, person, names, window, fps)
     if not (shots := [shot for shot in shots if len(shot.moments)]):
         subject = "no footage" if person is None else f"no visit of person {person}"
@@ -73,15 +72,6 @@ def render(
     return path
 
 
-def _seconds(run: Run, flag: str, moment: Any, otherwise: float) -> float:
-    if moment is None:
-        return otherwise
-    try:
-        return SharedClock({}, {}, run.origin, "", run.manifest["clock"]["zone"]).seconds(parse_moment(moment))
-    except ValueError as error:
-        raise InputError(f"{flag} {moment}: {error}") from None
-
-
 def _default_name(person: int | None, blur_others: bool, cameras: Sequence[str] | None, window: Span) -> str:
     """Different requests get different names, so that a blurred video is never replaced by a clear one."""
     parts = ["cameras" if person is None else f"person-{person}", *["blurred"] * blur_others]
@@ -93,6 +83,9 @@ def _default_name(person: int | None, blur_others: bool, cameras: Sequence[str] 
 def _checked(path: Path, run: Run, overwrite: bool) -> Path:
     if path.suffix.lower() != ".mp4" or path.is_dir():
         raise InputError(f"--out {path}: give the name of a file that ends in .mp4")
+    check_folder(path.parent)
+    if not path.resolve().is_relative_to(run.folder.resolve() / VIDEOS):
+        check_outside_run(path, run.folder)
     if path.exists():
         sources = (Path(source) for name in run.cameras for source in run.camera(name)["sources"])
         if any(source.exists() and source.samefile(path) for source in sources):

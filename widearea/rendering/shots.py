@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from widearea.reporting.recorded import stretches
+from widearea.run_times import stretches
 from widearea.store import Run
 
 Span = tuple[float, float]

@@ -12,9 +12,9 @@ from widearea.exporting.analysis import flows
 from widearea.files import digest
 from widearea.linking.candidates import CLOCK_SLACK
 from widearea.reporting.colours import PALETTE
-from widearea.reporting.recorded import stretches
 from widearea.reporting.similar import similar_tracks
 from widearea.reporting.visits import describe_tracks
+from widearea.run_times import stretches
 from widearea.store import CORRECTIONS, Run
 
 MOST_TRACKS = 50_000  # past this, only the first people are listed

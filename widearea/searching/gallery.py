@@ -11,9 +11,8 @@ import polars as pl
 from widearea.errors import InputError, suggestion
 from widearea.linking.likeness import Likeness, Spread, reliability
 from widearea.reid.encoder import distance, unit
+from widearea.run_times import clock_window
 from widearea.store import MANIFEST, Run, read_table
-from widearea.times import parse_moment
-from widearea.video.clock import SharedClock
 
 RUNS_KEPT = 16
 SAME_PERSON = 0.5  # the least confidence in two tracks that linking gave to one person
@@ -31,20 +30,9 @@ class Gallery:
         self.vectors = self.run.appearances["embedding"].to_numpy()
         self.ids, self.people, self.weights = (self.tracks[name].to_numpy() for name in ("track", "person", "weight"))
 
-    def seconds(self, moment: object, flag: str) -> float:
-        """A time as the user wrote it, on this run's shared clock."""
-        clock = SharedClock({}, {}, self.run.origin, "", self.run.manifest["clock"]["zone"])
-        try:
-            return clock.seconds(parse_moment(moment))
-        except ValueError as error:
-            raise InputError(f"{flag} {moment}: {error}") from None
-
     def within(self, cameras: Sequence[str], start: object, end: object) -> np.ndarray:
         """Which tracks are in one of these cameras, if any are named, at some time from `start` to `end`."""
-        first = -np.inf if start is None else self.seconds(start, "--from")
-        last = np.inf if end is None else self.seconds(end, "--to")
-        if first > last:
-            raise InputError(f"--from {start} is later than --to {end}: swap them")
+        first, last = clock_window(self.run, start, end)
         inside = (self.tracks["end"] >= first) & (self.tracks["start"] <= last)
         return (inside & self.tracks["camera"].is_in(cameras) if cameras else inside).to_numpy()
 

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from widearea.boxes import BOX
-from widearea.exporting.analysis import with_dates
+from widearea.run_times import with_dates
 from widearea.searching.gallery import Gallery
 from widearea.store import Chunk, read_table
 

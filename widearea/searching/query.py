@@ -11,6 +11,7 @@ import polars as pl
 from widearea.boxes import BOX, centres
 from widearea.errors import InputError
 from widearea.reid.encoder import unit
+from widearea.run_times import clock_seconds
 from widearea.searching.gallery import Gallery
 from widearea.searching.steps import Steps, minimised, sharpness
 from widearea.times import format_seconds
@@ -79,7 +80,7 @@ def track_at(gallery: Gallery, place: Sequence[Any]) -> int:
     except (TypeError, ValueError):
         raise InputError("--at takes a camera, a time, and x and y in pixels, as in cam2 1:30 410 220") from None
     gallery.run.camera(camera)
-    time = gallery.seconds(moment, "--at")
+    time = clock_seconds(gallery.run, "--at", moment)
     reach = max(NEAR_IN_TIME, 1 / gallery.run.camera(camera)["fps"])
     near = pl.col("camera") == camera, pl.col("time").is_between(time - reach, time + reach)
     with (gallery.run.folder / "tracks.parquet").open("rb") as file:
