@@ -25,11 +25,11 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     add("--pooling", choices=["mean", "max"], help="over time (default: mean)")
     add("--no-flow", dest="flow", action="store_false", help="colour only, without optical flow")
     add("--backbone", metavar="ENCODER", help="build on this pretrained image encoder instead of the small CNN")
-    add("--clip-length", type=int, metavar="FRAMES", help="frames that the pipeline embeds together (default: 8)")
+    add("--clip-length", type=int, metavar="FRAMES", help="frames that `run` embeds together (default: 8; paper 16)")
 
     add = parser.add_argument_group("recipe").add_argument
     add("--preset", choices=["batched", "paper"], help="paper is the published recipe, and slower (default: batched)")
-    add("--epochs", type=int, metavar="N", help="passes over the people (default: 600; 100 on a backbone)")
+    add("--epochs", type=int, metavar="N", help="passes over the people (default: 600; paper 500; on a backbone 100)")
     add("--learning-rate", type=float, metavar="RATE", help="default: 0.001; 0.00002 on a backbone")
     add("--seed", type=int, metavar="N", help="default: 0")
     parser.set_defaults(handler=_train)

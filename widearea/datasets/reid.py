@@ -1,6 +1,5 @@
 """Reading a re-id data set and its splits: iLIDS-VID, PRID-2011, MARS or plain folders."""
 
-import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -11,8 +10,8 @@ from widearea.datasets.reid_split_files import find_split_file, read_matrix
 from widearea.datasets.reid_tracks import LAYOUTS, LabelledTrack, ReidSet, Split, Trial
 from widearea.errors import InputError
 from widearea.files import digest
+from widearea.video.sources import is_image, natural_key
 
-IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff"}
 RANDOM_SPLITS = 10
 PRID_PEOPLE_IN_BOTH_VIEWS = 200
 SPLIT_FILES = {"iLIDS-VID": "train_test_splits_ilidsvid.mat", "PRID-2011": "train_test_splits_prid.mat"}
@@ -68,11 +67,11 @@ def _list_tracks(root: Path, layout: str) -> list[LabelledTrack]:
 def _entries(folder: Path) -> list[Path]:
     """What a folder holds, without the files that operating systems leave, with frame2 before frame10."""
     visible = (path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))
-    return sorted(visible, key=lambda path: (re.sub(r"\d+", lambda n: n[0].zfill(20), path.name.casefold()), path.name))
+    return sorted(sorted(visible), key=natural_key)
 
 
 def _images(folder: Path) -> tuple[Path, ...]:
-    return tuple(path for path in _entries(folder) if path.suffix.lower() in IMAGE_SUFFIXES)
+    return tuple(filter(is_image, _entries(folder)))
 
 
 def _wrong_layout(path: Path, fault: str) -> InputError:
