@@ -60,6 +60,7 @@ def test_mot_files_get_trackevals_scores_and_table_iv(mot, tmp_path):
     assert table_iv.select("encoder", "gap").rows() == [
         (name, gap) for name in ("default", "histogram") for gap in (1, 2, 5)
     ]
+    assert batch.tables["table-iv-train-no-pictures"].title.startswith("Table IV, train without pictures")
     assert "| boxed " in (tmp_path / "results.md").read_text()
     assert widearea.Run(tmp_path / "jobs/train/boxed").settings.link.track_tmax == widearea.settings.Link().track_tmax
 

@@ -99,7 +99,7 @@ def run_motchallenge(
                 for gap in gaps
                 if (group, system, gap) in by_gap
             ]
-            title = f"Table IV, {group}: MOTA by stage 2's longest gap, in seconds"
+            title = f"Table IV, {group}{suffix and ' without pictures'}: MOTA by stage 2's longest gap, in seconds"
             runner.batch.add_table(f"table-iv-{group}{suffix}", title, rows)
 
 
