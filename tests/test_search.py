@@ -117,7 +117,8 @@ def test_a_photo_finds_its_person_and_a_stranger_nobody(run, pairs, command, tmp
     match = widearea.search(run, track=pairs[0][0])[0]
     (tmp_path / "known.jpg").write_bytes(match.picture)
     found = json.loads(command("--image", tmp_path / "known.jpg", tmp_path / "known.jpg", "--json")[1])
-    assert {own["track"] for own in found if own["confident"]} == {*pairs[0]}
+    assert {own["track"] for own in found[:2]} == {*pairs[0]}
+    assert found[0]["confident"] and not any(own["confident"] for own in found[2:])
     stranger = np.full((90, 30, 3), (255, 0, 255), np.uint8)
     cv2.imwrite(str(tmp_path / "stranger.png"), stranger)
     assert "no confident match" in command("--image", tmp_path / "stranger.png")[1]
