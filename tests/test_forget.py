@@ -112,3 +112,28 @@ def test_an_unknown_person_changes_nothing(walkers, tmp_path):
     with pytest.raises(widearea.InputError, match="no person 9"):
         widearea.forget(run, [1, 9])
     assert same_people(widearea.Run(run.folder))
+
+
+def test_they_stay_forgotten_when_files_come_and_go_but_other_footage_is_untouched(tmp_path):
+    (folder := tmp_path / "door").mkdir()
+    film(folder / "2.mp4", [("blue", 1, 50)], seconds=6)
+    film(folder / "3.mp4", [("red", 1, 6)], seconds=6)
+    widearea.forget(track([folder], tmp_path / "run"), 2)
+    film(folder / "1.mp4", [("green", 0, 50)], seconds=5)
+    (folder / "2.mp4").unlink()
+    assert same_people(track([folder], tmp_path / "run"), [[("door", 0, 4)]])
+    assert traces_of_red(tmp_path / "run") == 0
+    film(folder / "3.mp4", [("blue", 1, 6)], seconds=6)
+    assert track([folder], tmp_path / "run", overwrite=True).appearances.height == 2
+
+
+def test_a_picture_from_before_the_window_is_not_stored(tmp_path):
+    run = track([film(tmp_path / "door.mp4", [("red", -1, 6)], seconds=4)], tmp_path / "run", start=1)
+    assert traces_of_red(widearea.forget(run, 1).folder) == 0
+
+
+def test_whoever_stands_in_the_gap_of_a_given_track_is_kept(tmp_path):
+    spans = (1, range(1, 21)), (2, range(200, 260)), (1, range(500, 521))
+    (tmp_path / "given.txt").write_text("".join(f"{f},{who},10,10,20,50,1\n" for who, frames in spans for f in frames))
+    run = widearea.forget(widearea.run(tracks=tmp_path / "given.txt", fps=10, out=tmp_path / "run"), 1)
+    assert widearea.link(run).tracks.height == 60

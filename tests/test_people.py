@@ -130,3 +130,7 @@ def test_cameras_that_share_nobody_are_not_linked(simulated):
     tracks = simulated[0]
     strangers = replace(tracks, vectors=embeddings(np.arange(len(tracks)), tracks.camera))
     assert len(set(people(strangers))) > 0.99 * len(tracks)
+
+
+def test_someone_seen_very_often_is_still_one_person():
+    assert set(people(network(*[(0, turn % 2, 3 * turn, 3 * turn + 2) for turn in range(60)]))) == {0}

@@ -44,6 +44,7 @@ def tracks_of(rows, tubes=None, pictures=True, **overrides):
         margin=margins,
         tube=own_tubes if tubes is None else tubes(rows),
         crop_rows=cropped,
+        longest_step=0.3,
         crop_vectors=looks.astype(np.float32),
     )
     tracks = link_camera(sightings, chosen, 1.0)

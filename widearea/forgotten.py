@@ -14,6 +14,7 @@ from widearea.boxes import BOX, area, intersection, iou
 from widearea.store import DETECTION_KEY, FORGOTTEN
 from widearea.video.frame import Size, jpeg
 
+Recordings = Sequence[tuple[str, int, int]]  # a camera's files: hash, frames before it, last frame
 SAME_IOU = 0.35
 PART_OF = 0.8  # a box this far inside a forgotten one shows a part of them
 IN_PICTURE = 0.2  # a crop this far covered by a forgotten box shows them too
@@ -66,12 +67,21 @@ def read_entries(folder: Path) -> list[dict[str, Any]]:
     return json.loads((folder / FORGOTTEN).read_bytes()) if (folder / FORGOTTEN).exists() else []
 
 
-def footage_of(camera: dict[str, Any]) -> tuple[str, str]:
-    """The fingerprint and first file of a camera as run.json describes it."""
-    return camera["fingerprint"], [*camera["sources"], camera["boxes"]][0]
+def trail_entries(trail: np.ndarray, recordings: Recordings) -> list[dict[str, Any]]:
+    """A trail is stored with each file that it touches, in that file's own frames, since other files come and go."""
+    return [
+        {"recording": name, "trail": (trail - [before, 0, 0, 0, 0]).round().astype(int).tolist()}
+        for name, before, last in recordings
+        if trail[0, 0] <= last and trail[-1, 0] > before
+    ]
 
 
-def forgotten_in(entries: list[dict[str, Any]], fingerprint: str, first_file: str) -> Forgotten:
-    """Footage is recognised by its content or its first file, whatever its camera is called."""
-    own = [entry for entry in entries if fingerprint == entry["fingerprint"] or first_file == entry["file"]]
-    return Forgotten([np.array(entry["trail"], float) for entry in own])
+def forgotten_in(entries: list[dict[str, Any]], recordings: Recordings) -> Forgotten:
+    return Forgotten(
+        [
+            np.array(entry["trail"], float) + np.array([before, 0, 0, 0, 0])
+            for name, before, _ in recordings
+            for entry in entries
+            if entry["recording"] == name
+        ]
+    )

@@ -40,11 +40,18 @@ def resolve(
         if preset not in presets():
             raise InputError(f"unknown preset {preset!r}; {suggestion(preset, presets())}")
         values = merge(read_yaml(presets()[preset]).values, values)
+        if base:  # the earlier preset's way of linking gives way to this one's
+            replaced = read_yaml(presets()[base["preset"]]).values.get("link", {})
+            base = {**base, "link": {key: value for key, value in base["link"].items() if key not in replaced}}
+    if base and "cameras" in values:  # a run may have used only some of a site's cameras
+        values["cameras"] = {name: own for name, own in values["cameras"].items() if name in base["cameras"]}
     settings = validate(Settings, merge(base or {}, values), document)
     known = [*settings.cameras, *site.get("cameras", {})]
-    for index, route in enumerate(settings.routes or []):
+    for index, route in enumerate(settings.routes or []) if "routes" in values else ():
+        place = document.place(("routes", index)) if document else ""
+        if route.seconds and route.seconds[0] > settings.link.tmax and "tmax" not in settings.link.model_fields_set:
+            raise InputError(f"{place}this route takes longer than Tmax, {settings.link.tmax:g} s: raise link.tmax")
         for name in {route.origin, route.to}.difference(known):
-            place = document.place(("routes", index)) if document else ""
             raise InputError(f"{place}a route names the unknown camera {name!r}; {suggestion(name, known)}")
     return settings
 

@@ -10,6 +10,7 @@ from widearea.reid.encoder import distance
 from widearea.settings import Route
 
 PER_TRACK = 12
+ALIKE = 0.25  # in cosine, from the best
 BLOCK = 256
 CLOCK_SLACK = 1.0  # seconds by which a handover may seem to overlap
 
@@ -75,7 +76,11 @@ def propose(tracks: NetworkTracks, gates: Gates, preference: np.ndarray) -> Arcs
         )
         allowed = (active < heads[:, None]) & (gap >= shortest) & (gap <= longest)
         most = min(PER_TRACK, len(active))
-        best = np.argpartition(np.where(allowed, -similarity - bonus, np.inf), most - 1, axis=1)[:, :most]
+        merit = np.where(allowed, similarity + bonus, -np.inf)
+        # Someone who is seen very often would fill the list with earlier sightings, and crowd out the latest.
+        alike = merit >= merit.max(axis=1, keepdims=True) - ALIKE
+        merit[np.arange(len(heads)), np.where(alike & allowed, gap, np.inf).argmin(axis=1)] += 1
+        best = np.argpartition(-merit, most - 1, axis=1)[:, :most]
         rows, columns = np.repeat(np.arange(len(heads)), most), np.sort(best, axis=1).ravel()
         rows, columns = rows[allowed[rows, columns]], columns[allowed[rows, columns]]
         found.append((active[columns], heads[rows], similarity[rows, columns]))

@@ -33,6 +33,7 @@ class Sightings:
     tube: np.ndarray
     crop_rows: np.ndarray  # the detections that have an embedding, in order
     crop_vectors: np.ndarray  # unit length
+    longest_step: float  # seconds; looks that found nobody leave no trace, so a lone detection counts no more
 
     @cached_property
     def trust(self) -> np.ndarray:
@@ -53,7 +54,7 @@ class Sightings:
         """The seconds that each detection stands for."""
         times = np.unique(self.time)
         steps = np.diff(times) if len(times) > 1 else np.ones(1)
-        return np.minimum(np.minimum(np.r_[steps[0], steps], np.r_[steps, steps[-1]]), 1.0)[self.look]
+        return np.minimum(np.minimum(np.r_[steps[0], steps], np.r_[steps, steps[-1]]), self.longest_step)[self.look]
 
 
 @dataclass(frozen=True)

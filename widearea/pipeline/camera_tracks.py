@@ -32,7 +32,7 @@ def camera_tracks(
     about, is_given = run.camera(camera), settings.cameras[camera].tracks is not None
     detections = run.detections(camera).with_row_index("row")
     cropped = detections.join(run.embeddings(camera), on=DETECTION_KEY, maintain_order="left")
-    sightings = _sightings(detections, cropped, is_given)
+    sightings = _sightings(detections, cropped, is_given, max(1 / about["fps"], 1.3 / settings.detect.min_rate))
     tracks = Fragments(sightings, sightings.tube) if is_given else link_camera(sightings, settings, default_emax)
     anchors = {anchor for own in corrections for anchor in (own.first, own.second) if anchor.camera == camera}
     rows = {anchor: row for anchor in anchors if (row := anchored_row(tracks, anchor, about["fps"])) is not None}
@@ -45,6 +45,9 @@ def camera_tracks(
         boxes = filled(tracks, about["fps"], settings.link.smoothing, (about["first_frame"], about["last_frame"]))
     timeline = run.timeline(camera)
     boxes = boxes.with_columns(time=np.interp(boxes["frame"], timeline["frame"], timeline["time"]))
+    # The frame beside a track's end may lie on the far side of a pause between files.
+    seen = pl.col("time").filter("detected")
+    boxes = boxes.filter(pl.col("time").is_between(seen.min().over("track") - 0.5, seen.max().over("track") + 0.5))
     vectors, weights = tracks.appearance
     entry, exit = (
         np.c_[feet(sightings.boxes[rows]) + sightings.pan[rows], sightings.boxes[rows, 3]]
@@ -60,14 +63,16 @@ def camera_tracks(
     return CameraTracks(boxes, crops, summary, {anchor: int(tracks.labels[row]) for anchor, row in rows.items()})
 
 
-def _sightings(detections: pl.DataFrame, cropped: pl.DataFrame, is_given: bool) -> Sightings:
+def _sightings(detections: pl.DataFrame, cropped: pl.DataFrame, is_given: bool, usual_step: float) -> Sightings:
     # Tube ids and the camera's motion both start afresh in each chunk.
     same_chunk = pl.col("chunk") == pl.col("chunk").shift()
     pan = detections.select(pl.when(same_chunk).then(pl.col("pan_x", "pan_y").diff()).otherwise(0).cum_sum()).to_numpy()
     tube = pl.struct("tube") if is_given else pl.struct("chunk", "tube")
     boxes = detections.select(BOX).to_numpy().astype(float)
     boxes[:, :2] -= pan
+    within_tubes = detections.select(pl.col("time").diff().over("chunk", "tube").median()).item()
     return Sightings(
+        longest_step=min(max(usual_step, within_tubes or 0), 1.0),
         boxes=boxes,
         pan=pan,
         tube=detections.select(tube.rank("dense")).to_series().to_numpy().astype(int),

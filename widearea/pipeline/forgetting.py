@@ -11,7 +11,7 @@ import polars as pl
 from widearea.boxes import BOX
 from widearea.errors import InputError
 from widearea.files import write_atomically
-from widearea.forgotten import Forgotten, footage_of, forgotten_in, read_entries
+from widearea.forgotten import Forgotten, forgotten_in, read_entries, trail_entries
 from widearea.linking.corrections import Anchor, Corrections
 from widearea.linking.fragments import crop_weights
 from widearea.linking.network import centre_of
@@ -51,7 +51,7 @@ def forget(run: Run | PathLike, person: int | Sequence[int]) -> Run:
         crops, entries = read_table(folder / "crops.parquet"), read_entries(folder)
         entries += [entry for entry in _entries(run, run.tracks.filter(gone), crops) if entry not in entries]
         write_atomically(folder / FORGOTTEN, json.dumps(entries))
-        forgotten = {name: forgotten_in(entries, *footage_of(run.camera(name))) for name in run.cameras}
+        forgotten = {name: forgotten_in(entries, run.camera(name)["recordings"]) for name in run.cameras}
         for camera, own in forgotten.items():
             _scrub(run, camera, own)
         _drop_corrections(run, forgotten)
@@ -78,20 +78,20 @@ def forget(run: Run | PathLike, person: int | Sequence[int]) -> Run:
 
 
 def _entries(run: Run, boxes: pl.DataFrame, crops: pl.DataFrame) -> list[dict[str, Any]]:
-    """A trail per track. It passes through the track's own crops, so that none can escape."""
+    """A trail per unbroken stretch of a track. It passes through the track's own crops, so that none can escape."""
     entries = []
-    for (camera, track), rows in boxes.group_by("camera", "track", maintain_order=True):
-        fps, (fingerprint, file) = run.camera(camera)["fps"], footage_of(run.camera(camera))
-        marks = [crops.filter(track=track), rows.gather_every(max(round(TRAIL_STEP * fps), 1)), rows.tail(1)]
-        trail = (
-            pl.concat([own.select("frame", *BOX) for own in marks])
-            .unique("frame", keep="first")
-            .sort("frame")
-            .to_numpy()
-        )
-        trail = np.pad(trail, [(1, 1), (0, 0)], mode="edge")
-        trail[[0, -1], 0] += np.array([-1, 1]) * np.ceil(TRAIL_MARGIN * fps)
-        entries.append({"fingerprint": fingerprint, "file": file, "trail": trail.round().astype(int).tolist()})
+    for (camera, track), whole in boxes.group_by("camera", "track", maintain_order=True):
+        about = run.camera(camera)
+        margin = np.ceil(TRAIL_MARGIN * about["fps"])
+        for _, rows in whole.group_by(
+            (pl.col("frame").diff() > 2 * margin).fill_null(False).cum_sum(), maintain_order=True
+        ):
+            spaced = rows.filter(pl.col("frame").floordiv(max(round(TRAIL_STEP * about["fps"]), 1)).is_first_distinct())
+            own_crops = crops.filter(pl.col("frame").is_between(rows["frame"][0], rows["frame"][-1]), track=track)
+            marks = pl.concat([own.select("frame", *BOX) for own in (own_crops, spaced, rows.tail(1))])
+            trail = np.pad(marks.unique("frame", keep="first").sort("frame").to_numpy(), [(1, 1), (0, 0)], mode="edge")
+            trail[[0, -1], 0] += -margin, margin
+            entries += trail_entries(trail, about["recordings"])
     return entries
 
 

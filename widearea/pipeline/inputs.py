@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from widearea.errors import InputError
 from widearea.settings import Camera
 from widearea.video.footage import PICTURE, Footage, Passage, pictures_between, read_headers
 from widearea.video.frame import Size, fitted, jpeg
-from widearea.video.sources import expand, fingerprint, is_image
+from widearea.video.sources import expand, fingerprint, is_image, opening_hash
 
 CHUNK_SECONDS = 60.0
 RUN_IN_SECONDS = 0.6
@@ -129,6 +130,12 @@ class Schedule:
         start, end = pictures["time"][0] - max(run_in, RUN_IN_SECONDS), pictures["time"][-1] + 1e-5
         own = pictures_between(self.pictures, start, end)
         return self.footage.passage(own) if self.footage else Passage(self.camera.size, own, {})
+
+    @cached_property
+    def recordings(self) -> list[tuple[str, int, int]]:
+        """For each file (of images, the first): a hash of it, the frames before it, and its last frame."""
+        spans = self.footage.spans if self.footage else {0: (0, self.camera.length)}
+        return [(opening_hash(self.camera.paths[part]), *span) for part, span in spans.items()]
 
     def timeline(self) -> pl.DataFrame:
         starts = np.array(self.footage.starts if self.footage else [0.0])[self.pictures["part"]]

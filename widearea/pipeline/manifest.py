@@ -61,6 +61,7 @@ def _describe(plan: CameraPlan, clock: SharedClock) -> dict[str, Any]:
         "sources": [str(file) for file in camera.files],
         "boxes": boxes and str(boxes),
         "fingerprint": camera.fingerprint,
+        "recordings": schedule.recordings,
         "size": camera.size,
         "fps": round(schedule.fps, 4),
         "first_frame": first,

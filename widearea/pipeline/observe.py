@@ -44,6 +44,7 @@ class ChunkJob:
     given_tracks: bool
     encoder_key: str
     forgotten: Forgotten
+    period: float  # seconds between the camera's pictures
 
     @property
     def seconds(self) -> float:
@@ -118,7 +119,7 @@ def _detect_and_embed(
 def _tube_builder(job: ChunkJob) -> "TubeBuilder":
     from widearea.tracking.tubes import TubeBuilder  # half a second, best spent while other threads decode and compile
 
-    return TubeBuilder(job.settings, job.passage.size, job.ignore, job.first_frame)
+    return TubeBuilder(job.settings, job.passage.size, job.ignore, job.first_frame, job.period)
 
 
 def _track_given(job: ChunkJob, given: pl.DataFrame) -> pl.DataFrame:

@@ -33,7 +33,11 @@ class CameraPlan:
         self.folder.mkdir(mode=0o700, exist_ok=True)
         write_table(self.folder / "timeline.parquet", self.schedule.timeline())
         camera = self.schedule.camera
-        if keep_pictures and camera.first_picture is not None:
+        # Outside --from and --to nobody is observed, so nobody could be painted out.
+        is_observed = bool(self.jobs) and self.jobs[0].first_frame == self.schedule.pictures["frame"][0]
+        if not is_observed:
+            (self.folder / "still.jpg").unlink(missing_ok=True)
+        elif keep_pictures and camera.first_picture is not None:
             write_atomically(self.folder / "still.jpg", self.forgotten.painted_out(camera.first_picture, camera.size))
 
 
@@ -53,7 +57,7 @@ def plan_cameras(folder: Path, inputs: list[CameraInput], clock: SharedClock, mo
         offset, part_starts = clock.offsets[camera.name], clock.part_starts[camera.name]
         chunks = schedule.chunks(start - offset, end - offset)
         own_folder = folder / OBSERVED / _observation_key(schedule, part_starts, models)
-        forgotten = forgotten_in(read_entries(folder), camera.fingerprint, str(camera.paths[0]))
+        forgotten = forgotten_in(read_entries(folder), schedule.recordings)
         jobs = [_job(schedule, pictures, own_folder, models, forgotten) for pictures in chunks]
         plans.append(CameraPlan(schedule, chunks, end - offset, own_folder, jobs, forgotten))
     if not any(plan.jobs for plan in plans):
@@ -96,4 +100,5 @@ def _job(schedule: Schedule, pictures: np.ndarray, folder: Path, models: Models,
         given_tracks=camera.settings.tracks is not None,
         encoder_key=models.encoder_key if camera.files else "",
         forgotten=forgotten.between(first, last),
+        period=1 / schedule.fps,
     )

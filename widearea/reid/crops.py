@@ -41,8 +41,8 @@ class _History:
 class CropChooser:
     """Crops often when a tube begins or has touched another, where its identity is in doubt, and then seldom."""
 
-    def __init__(self, settings: Reid) -> None:
-        self._settings = settings
+    def __init__(self, settings: Reid, every_detection: bool) -> None:
+        self._settings, self._every_detection = settings, every_detection
         self._tubes: dict[int, _History] = {}
 
     def choose(
@@ -54,8 +54,8 @@ class CropChooser:
         ]
 
     def _wants(self, tube: _History, quality: float, touching: bool, time: float) -> bool:
-        if time == tube.began:  # most false detections never get a second
-            return False
+        if time == tube.began or self._every_detection:  # most false detections never get a second
+            return self._every_detection
         if touching != tube.touching:  # a crop just before and just after shows whether the tube came through
             tube.taken, tube.touching = min(tube.taken, 2 if touching else 1), touching
         interval = self._settings.interval

@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 
 from widearea.boxes import BOX, iou
-from widearea.forgotten import footage_of, forgotten_in, read_entries
+from widearea.forgotten import forgotten_in, read_entries
 from widearea.store import DETECTIONS, Run
 
 HOLD = 0.5  # seconds that a blur stays before and after its sighting, since the detector looks only now and then
@@ -44,7 +44,7 @@ def _without_track(detections: pl.DataFrame, tracked: pl.DataFrame) -> pl.DataFr
 def forgotten_people(run: Run, camera: str) -> pl.DataFrame:
     """Like `others`, for those whom the run was told to forget. They are still in the footage."""
     about = run.camera(camera)
-    forgotten = forgotten_in(read_entries(run.folder), *footage_of(about))
+    forgotten = forgotten_in(read_entries(run.folder), about["recordings"])
     rows = [np.empty((0, 5))]
     for trail in forgotten.trails:
         frames = np.arange(trail[0, 0], trail[-1, 0] + 1)

@@ -49,7 +49,7 @@ class Tracker:
             tube = self.tubes[index]
             tube.filter.update(measurements[column], 1.0 if confident[column] else 1.5)
             tube.seen, tube.hits = time, tube.hits + 1
-            if margin < self._settings.min_margin or not self._settings.enabled:
+            if margin < self._settings.min_margin:
                 tube.id = next(self._ids)
             ids[column], margins[column] = tube.id, margin
         for column in np.flatnonzero(ids == 0).tolist():
@@ -66,7 +66,7 @@ class Tracker:
         )
 
     def _predict(self, time: float) -> None:
-        # However slow the camera, a tube that was seen in the last picture is looked for in this one.
+        # A slow camera leaves longer gaps, so a tube that was seen in the last picture gets more time.
         longest = self._settings.max_gap
         self.tubes = [
             tube for tube in self.tubes if time - tube.seen <= (longest + 1.5 if tube.seen == self._time else longest)

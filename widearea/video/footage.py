@@ -75,6 +75,7 @@ class Footage:
         self.missing: list[tuple[int, int]] = []  # the first frame and the length of each run that the files lack
         self.gaps: list[tuple[int, float]] = []  # the frame that follows each pause between files, and its seconds
         self.cuts: list[tuple[int, Path]] = []  # the last frame of each file that ends before it should
+        self.spans: dict[int, tuple[int, int]] = {}  # by part: the frames before it, and its last
         self.length = 0  # frames, with the missing ones
         pieces: list[np.ndarray] = []
         end, previous = 0.0, 0
@@ -104,6 +105,7 @@ class Footage:
         rows = np.empty(len(part.numbers), PICTURE)
         rows["frame"], rows["time"] = self.length + 1 + part.numbers, self.starts[index] + part.seconds
         rows["part"], rows["rank"], rows["referenced"] = index, np.arange(len(rows)), part.referenced()
+        self.spans[index] = self.length, int(rows["frame"][-1])
         self.length = int(rows["frame"][-1]) + part.cut_off
         if part.cut_off:
             self.cuts.append((int(rows["frame"][-1]), part.path))

@@ -18,6 +18,7 @@ VIDEO_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".wmv", ".asf"),
     *(".flv", ".mxf", ".dav", ".3gp", *BARE_SUFFIXES),
 }
+OPENING_BYTES = 1 << 20
 SAMPLE_BYTES = 1 << 16
 SAMPLES = 64
 WHOLE_BYTES = 64 << 20
@@ -113,3 +114,9 @@ def fingerprint(files: Sequence[Path], boxes: Path | None = None) -> str:
                 content.seek(offset)
                 hashed.update(content.read(SAMPLE_BYTES))
     return digest(hashed.hexdigest(), boxes and sha256(boxes))
+
+
+def opening_hash(file: Path) -> str:
+    """Recognises one recording wherever it is, among whichever others, and also after it has grown."""
+    with file.open("rb") as content:
+        return hashlib.sha256(content.read(OPENING_BYTES)).hexdigest()[:32]
