@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from widearea.boxes import centres
-from widearea.linking.pairs import group_sums
+from widearea.linking.pairs import group_sums, renumbered
 from widearea.reid.encoder import unit
 
 MEMORY = 1.0  # seconds over which a fragment's first or last motion is fitted
@@ -74,12 +74,11 @@ class Fragments:
     def __init__(self, sightings: Sightings, labels: np.ndarray) -> None:
         self.sightings = sightings
         self.rows = np.flatnonzero(labels >= 0)
-        _, first, inverse = np.unique(labels[self.rows], return_index=True, return_inverse=True)
-        self.member = np.argsort(np.argsort(first))[inverse]  # the fragment of each of `rows`
+        self.member, first = renumbered(labels[self.rows])  # `member` is the fragment of each of `rows`
         self.labels = np.full(len(labels), -1)
         self.labels[self.rows] = self.member
         self.count = len(first)
-        self.first = self.rows[np.sort(first)]
+        self.first = self.rows[first]
         self.last = np.zeros(self.count, int)
         np.maximum.at(self.last, self.member, self.rows)
         self.start, self.end = sightings.time[self.first], sightings.time[self.last]

@@ -20,6 +20,12 @@ def coexisting(start: np.ndarray, end: np.ndarray, most: int = 8) -> tuple[np.nd
     return ranges(following, np.minimum(np.searchsorted(start, end, "right"), following + most))
 
 
+def renumbered(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The labels as numbers from 0 in order of first appearance, and the place where each first appears."""
+    _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse], np.sort(first)
+
+
 def group_sums(groups: np.ndarray, weights: np.ndarray, vectors: np.ndarray, count: int) -> np.ndarray:
     """The weighted sum of the vectors in each of `count` groups."""
     from scipy.sparse import csr_array  # slow to import, and a run need not wait for it to start decoding

@@ -12,7 +12,7 @@ from widearea.linking.flow import best_links, link_probabilities, paper_cost
 from widearea.linking.identities import Identities
 from widearea.linking.likeness import reliability
 from widearea.linking.network import NetworkTracks, normalised
-from widearea.linking.pairs import group_sums, pair_distances
+from widearea.linking.pairs import group_sums, pair_distances, renumbered
 from widearea.linking.zones import Zones, find_zones
 from widearea.reid.encoder import unit
 from widearea.settings import Link, Route
@@ -67,8 +67,7 @@ def link_people(
         found.append(table if number == 1 else table.filter("linked"))
         if number > 1 and not table["linked"].any():
             break
-    _, first, person = np.unique(identities.labels, return_index=True, return_inverse=True)
-    person = np.argsort(np.argsort(first))[person]
+    person, _ = renumbered(identities.labels)
     links = pl.concat(found)
     strangers = person[links["from_track"].to_numpy()] != person[links["to_track"].to_numpy()]
     links = links.filter(pl.col("linked") | strangers).sort("from_track", "to_track")

@@ -12,16 +12,15 @@ from widearea.boxes import BOX
 from widearea.errors import InputError
 from widearea.files import write_atomically
 from widearea.forgotten import Forgotten, forgotten_in, read_entries, trail_entries
-from widearea.linking.corrections import Anchor, Corrections
+from widearea.linking.corrections import Anchor
 from widearea.linking.fragments import crop_weights
 from widearea.linking.network import centre_of
 from widearea.linking.pairs import group_sums
-from widearea.pipeline.relink import counts, stored_corrections
+from widearea.pipeline.relink import counts, store_corrections, stored_corrections
 from widearea.reid.encoder import unit
 from widearea.reporting.page import write_report
 from widearea.sitefile import PathLike
 from widearea.store import (
-    CORRECTIONS,
     FORGOTTEN,
     VIDEOS,
     Chunk,
@@ -48,7 +47,7 @@ def forget(run: Run | PathLike, person: int | Sequence[int]) -> Run:
             raise InputError(f"{folder} has no person {unknown}: take the number from its report or tracks.parquet")
         gone = pl.col("person").is_in([*people, *resumed])
         write_manifest(folder, run.manifest | {"status": "forgetting", "forgetting": [*people, *resumed]})
-        crops, entries = read_table(folder / "crops.parquet"), read_entries(folder)
+        crops, entries = run.crop_index, read_entries(folder)
         entries += [entry for entry in _entries(run, run.tracks.filter(gone), crops) if entry not in entries]
         write_atomically(folder / FORGOTTEN, json.dumps(entries))
         forgotten = {name: forgotten_in(entries, run.camera(name)["recordings"]) for name in run.cameras}
@@ -133,4 +132,4 @@ def _drop_corrections(run: Run, forgotten: dict[str, Forgotten]) -> None:
 
     if corrections := stored_corrections(run):
         kept = [own for own in corrections if not (is_gone(own.first) or is_gone(own.second))]
-        write_atomically(run.folder / CORRECTIONS, Corrections(corrections=kept).model_dump_json(indent=1))
+        store_corrections(run, kept)

@@ -53,11 +53,12 @@ def plan_cameras(folder: Path, inputs: list[CameraInput], clock: SharedClock, mo
         for camera in inputs:
             schedules.append(Schedule(camera, clock.part_starts[camera.name]))
             advance(1)
+    entries = read_entries(folder)
     for camera, schedule in zip(inputs, schedules, strict=True):
         offset, part_starts = clock.offsets[camera.name], clock.part_starts[camera.name]
         chunks = schedule.chunks(start - offset, end - offset)
         own_folder = folder / OBSERVED / _observation_key(schedule, part_starts, models)
-        forgotten = forgotten_in(read_entries(folder), schedule.recordings)
+        forgotten = forgotten_in(entries, schedule.recordings)
         jobs = [_job(schedule, pictures, own_folder, models, forgotten) for pictures in chunks]
         plans.append(CameraPlan(schedule, chunks, end - offset, own_folder, jobs, forgotten))
     if not any(plan.jobs for plan in plans):

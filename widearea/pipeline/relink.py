@@ -56,6 +56,10 @@ def stored_corrections(run: Run) -> list[Correction]:
     return read_corrections(run.folder / CORRECTIONS) if (run.folder / CORRECTIONS).exists() else []
 
 
+def store_corrections(run: Run, corrections: list[Correction]) -> None:
+    write_atomically(run.folder / CORRECTIONS, Corrections(corrections=corrections).model_dump_json(indent=1))
+
+
 def link_folder(run: Run, settings: Settings, corrections_file: Path | None = None) -> Run:
     """The caller holds the folder's lock. Nothing is replaced until every table is ready."""
     began = time.perf_counter()
@@ -72,7 +76,7 @@ def link_folder(run: Run, settings: Settings, corrections_file: Path | None = No
     manifest = run.manifest | {"settings": settings.model_dump(mode="json"), "linked": counted}
     write_manifest(run.folder, manifest | {"status": "linking"})
     if added:
-        write_atomically(run.folder / CORRECTIONS, Corrections(corrections=corrections).model_dump_json(indent=1))
+        store_corrections(run, corrections)
     for name, table in result.tables.items():
         write_table(run.folder / f"{name}.parquet", table)
     write_atomically(run.folder / "routes.yaml", ROUTES_HEADING + routes_text)
