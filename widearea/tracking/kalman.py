@@ -3,8 +3,8 @@
 Time is in seconds and noise is relative to the box, so the model fits any frame rate and picture size.
 """
 
+import cv2
 import numpy as np
-from filterpy.kalman import predict, update
 
 MEASURED = np.eye(4, 7)
 # Standard deviations: of u and v in body heights, of s and r as shares of themselves.
@@ -21,21 +21,32 @@ def to_measurement(boxes: np.ndarray) -> np.ndarray:
 
 class BoxFilter:
     def __init__(self, measurement: np.ndarray) -> None:
-        self.state = np.r_[measurement, 0, 0, 0]
+        self._filter = cv2.KalmanFilter(7, 4, 0, cv2.CV_64F)
+        self._filter.measurementMatrix = MEASURED
+        self._filter.statePost = np.r_[measurement, 0, 0, 0][:, None]
         self._rescale()
-        self.covariance = np.diag(np.r_[MEASUREMENT_NOISE * self.scale, FIRST_SPEED * self.scale[:3]] ** 2)
+        self._filter.errorCovPost = np.diag(np.r_[MEASUREMENT_NOISE * self.scale, FIRST_SPEED * self.scale[:3]] ** 2)
+
+    @property
+    def state(self) -> np.ndarray:
+        return self._filter.statePost[:, 0]
+
+    @property
+    def covariance(self) -> np.ndarray:
+        return self._filter.errorCovPost
 
     def predict(self, transition: np.ndarray, process_noise: np.ndarray) -> None:
-        if self.state[2] + transition[2, 6] * self.state[6] <= 0.3 * self.state[2]:
-            self.state[6] = 0
-        scale = self.scale[[0, 1, 2, 3, 0, 1, 2]]
-        noise = process_noise * scale * scale[:, None]
-        self.state, self.covariance = predict(self.state, self.covariance, transition, noise)
+        state, scale = self.state, self.scale[[0, 1, 2, 3, 0, 1, 2]]
+        if state[2] + transition[2, 6] * state[6] <= 0.3 * state[2]:
+            self._filter.statePost = np.r_[state[:6], 0][:, None]
+        self._filter.transitionMatrix = transition
+        self._filter.processNoiseCov = process_noise * scale * scale[:, None]
+        self._filter.predict()
 
     def update(self, measurement: np.ndarray, doubt: float) -> None:
         """`doubt` multiplies the measurement noise."""
-        noise = np.diag((doubt * MEASUREMENT_NOISE * self.scale) ** 2)
-        self.state, self.covariance = update(self.state, self.covariance, measurement, noise, MEASURED)
+        self._filter.measurementNoiseCov = np.diag((doubt * MEASUREMENT_NOISE * self.scale) ** 2)
+        self._filter.correct(measurement[:, None])
         self._rescale()
 
     def _rescale(self) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+from lap import lapjv
 
 from widearea.settings import Sort
 from widearea.tracking.kalman import BoxFilter, innovations, motion_over, to_measurement
@@ -92,12 +92,12 @@ class Tracker:
         return list(zip(rows.tolist(), columns.tolist(), _margins(gains, rows, columns).tolist(), strict=True))
 
     def _assign(self, residuals: np.ndarray, variances: np.ndarray, handicaps: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The Hungarian assignment within the Mahalanobis gate: every pair's gain, and the chosen rows and columns."""
+        """The best assignment within the Mahalanobis gate: every pair's gain, and the chosen rows and columns."""
         distances, gate = (residuals**2 / variances[:, None]).sum(axis=-1), self._settings.gate
         gains = np.where(distances <= gate, np.maximum(gate + HANDICAP_ALLOWANCE - distances - handicaps, 0), 0)
-        rows, columns = linear_sum_assignment(gains, maximize=True)
-        matched = gains[rows, columns] > 0
-        return gains, rows[matched], columns[matched]
+        columns = lapjv(-gains, extend_cost=True)[1]
+        rows = np.flatnonzero((columns >= 0) & (gains[np.arange(len(gains)), columns] > 0))
+        return gains, rows, columns[rows]
 
 
 def _margins(gains: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
