@@ -11,7 +11,7 @@ from widearea.errors import InputError
 from widearea.files import cache_folder, digest
 from widearea.weights.catalogue import ModelFile
 
-RECIPE = 2  # raise it when convert.py would write another graph
+RECIPE = 4  # raise it when convert.py would write another graph
 
 
 def converted(model: ModelFile, kind: str) -> Path:

@@ -30,6 +30,8 @@ def quantised_encoder(model: ov.Model) -> ov.Model:
 
 def _quantised(model: ov.Model, pictures: Iterator[np.ndarray], ignored: nncf.IgnoredScope) -> ov.Model:
     inputs = [np.clip(picture, 0, 255).transpose(2, 0, 1)[None].astype(np.float32) for picture in pictures]
+    for values in inputs:  # a range is the mean of the pictures' extremes, and anything brighter would be clipped
+        values[..., :8, :8] = 255
     mixed = nncf.QuantizationPreset.MIXED
     return nncf.quantize(model, nncf.Dataset(inputs), preset=mixed, subset_size=len(inputs), ignored_scope=ignored)
 
