@@ -62,3 +62,16 @@ def test_each_kind_of_encoder_tells_two_people_apart(weights, photograph, name):
     first, again, other = unit(load_encoder(name, "cpu").embed([[left], [left[4:, ::-1], left[:-6]], [right]]))
     assert first @ again > first @ other + 0.15
     assert np.linalg.norm(first - again) < load_encoder(name, "cpu").emax
+
+
+@pytest.mark.parametrize("brightness", [(0, 1), (190, 0.25)], ids=["as taken", "washed out"])
+def test_int8_scores_as_floating_point_does(weights, photograph, brightness):
+    picture = cv2.convertScaleAbs(photograph, beta=brightness[0], alpha=brightness[1])
+    quick, exact = (load_detector(Detect(precision=kind), "cpu").start()(picture, 0.0) for kind in ("int8", "float"))
+    assert quick[:3, 4] == pytest.approx(exact[:3, 4], abs=0.1)
+
+
+def test_a_persons_box_is_the_mean_of_the_anchors_that_agree():
+    anchors = np.array([[50, 50, 20, 60, 0.9], [52, 50, 20, 60, 0.3], [150, 50, 20, 60, 0.5]]).T
+    found = detect(lambda *_: anchors[None], np.zeros((100, 200, 3), np.uint8), Detect(widening=0))
+    assert found == pytest.approx(np.array([[40.5, 20, 20, 60, 0.9], [140, 20, 20, 60, 0.5]]))

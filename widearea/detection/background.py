@@ -23,7 +23,7 @@ class BackgroundDetector:
     name = "background"
     fingerprint = "background-1"
     run_in = 8.0
-    adaptive = False
+    adaptive = takes_patches = False
 
     def start(self) -> Callable[[np.ndarray, float], np.ndarray]:
         """A function from a BGR picture and its time to rows of left, top, width, height and score."""

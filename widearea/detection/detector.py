@@ -20,6 +20,7 @@ class Detector(Protocol):
     fingerprint: str  # changes whenever the detections would
     run_in: float  # seconds of footage that it wants to see before a chunk
     adaptive: bool  # whether pictures may be scaled down for it, and still ones skipped
+    takes_patches: bool  # whether showing it only parts of a picture saves time
 
     def start(self) -> Detecting:
         """Fresh state for one chunk. Several chunks run at once, each in its own thread."""
@@ -30,7 +31,7 @@ class OwnDetector:
     """A user's function of a BGR picture. It sees whole pictures, one call at a time."""
 
     run_in = 0.0
-    adaptive = False
+    adaptive = takes_patches = False
 
     def __init__(self, function: DetectorFunction) -> None:
         self.name = getattr(function, "__name__", type(function).__name__)

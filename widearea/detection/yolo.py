@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from widearea.boxes import area, intersection
+from widearea.boxes import area, intersection, iou
 from widearea.detection.detector import Detecting
 from widearea.errors import InputError
 from widearea.settings import Detect
@@ -13,6 +13,7 @@ from widearea.weights.runtime import Canvas, Runtime
 STRIDE = 32
 CONTAINED = 0.9  # a weak box that lies this far inside a stronger one, or around it, shows the same person
 WEAK = 0.4
+AGREEING = 0.7  # IoU
 
 
 class YoloDetector:
@@ -24,6 +25,7 @@ class YoloDetector:
         if model.path.suffix.lower() != ".pt":
             raise InputError(f"{settings.model} is not a detector: give an Ultralytics checkpoint, such as yolo11n")
         self.name, self.fingerprint, self._settings = model.name, model.sha256, settings
+        self.takes_patches = device == "cpu"  # on a GPU a call costs the same whatever its size
         self._runtime: Runtime
         if device == "cpu":
             from widearea.weights.graphs import converted
@@ -52,6 +54,13 @@ def detect(runtime: Runtime, picture: np.ndarray, settings: Detect) -> np.ndarra
     high = np.minimum(candidates[:, :2] + candidates[:, 2:4] / 2, (width, height))
     rows = np.c_[low, high - low, candidates[:, 4]][(high - low >= 2).all(axis=1)]
     kept = cv2.dnn.NMSBoxes(rows[:, :4].tolist(), rows[:, 4].tolist(), 0.0, settings.max_overlap)
-    rows = rows[np.array(kept, int)]  # strongest first
+    rows = _voted(rows[np.array(kept, int)], rows)  # strongest first
     nested = intersection(rows[:, None], rows) > CONTAINED * np.minimum(area(rows)[:, None], area(rows))
     return rows[~(np.tril(nested, -1).any(axis=1) & (rows[:, 4] < WEAK))]
+
+
+def _voted(kept: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """Several anchors find each person, and the mean of their boxes jitters less than the strongest one."""
+    overlap = iou(kept[:, None], candidates)
+    weights = (overlap >= overlap.max(axis=0, initial=AGREEING)) * candidates[:, 4]
+    return np.c_[weights @ candidates[:, :4] / weights.sum(axis=1, keepdims=True), kept[:, 4]]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -20,12 +20,10 @@ from widearea.pipeline.prefetch import prefetched
 from widearea.reid.gallery import Gallery
 from widearea.settings import Settings
 from widearea.store import Chunk, crop_table, embedding_table, read_table, write_table
+from widearea.tracking.tubes import TubeBuilder
 from widearea.video.footage import Passage
 from widearea.video.frame import Frame
 from widearea.video.recording import Damage
-
-if TYPE_CHECKING:
-    from widearea.tracking.tubes import TubeBuilder
 
 PREFETCHED_PIXELS = 66_000_000
 Advance = Callable[[float], None]  # is told the seconds of footage done; raises to stop the work
@@ -74,7 +72,7 @@ def observe(job: ChunkJob, models: Models, pool: Executor, advance: Advance) -> 
         _embed_known(job, detections, models, gallery, damage, advance)
     else:
         assert gallery is not None
-        detections, notes["frames_detected"] = _detect_and_embed(job, models, pool, gallery, damage, advance)
+        detections, notes["frames_detected"] = _detect_and_embed(job, models, gallery, damage, advance)
     tables = {job.files.detections: detections}
     if gallery and job.settings.reid.keep_crops:
         tables[job.files.crops] = crop_table(gallery.keys, gallery.pictures)
@@ -89,7 +87,7 @@ def observe(job: ChunkJob, models: Models, pool: Executor, advance: Advance) -> 
 
 
 def _detect_and_embed(
-    job: ChunkJob, models: Models, pool: Executor, gallery: Gallery, damage: Damage, advance: Advance
+    job: ChunkJob, models: Models, gallery: Gallery, damage: Damage, advance: Advance
 ) -> tuple[pl.DataFrame, int]:
     settings, pictures = job.settings.detect, job.passage.pictures
     offered = job.passage.cheapest(settings.max_rate)
@@ -97,11 +95,9 @@ def _detect_and_embed(
     # A frame is taken when it lies nearer to the time that is due than the next one does. Seams are always taken.
     latest = dict(zip(numbers.tolist(), np.r_[(times[1:] + times[:-1]) / 2, np.inf].tolist(), strict=True))
     latest[int(numbers[numbers >= job.first_frame][0])] = np.inf
-    watcher = Watcher(models.detector, settings, job.passage.size)
+    watcher, builder = Watcher(models.detector, settings, job.passage.size), _tube_builder(job)
     due, looks = -np.inf, 0
     with _frames(job, offered | (models.encoder.clip_length > 1), damage, advance) as frames:
-        models.warm_up(pool, watcher.first_sizes)
-        builder = _tube_builder(job)
         for frame in frames:
             gallery.see(frame)
             if frame.number not in latest or latest[frame.number] < due:
@@ -116,9 +112,7 @@ def _detect_and_embed(
     return builder.table(), looks
 
 
-def _tube_builder(job: ChunkJob) -> "TubeBuilder":
-    from widearea.tracking.tubes import TubeBuilder  # half a second, best spent while other threads decode and compile
-
+def _tube_builder(job: ChunkJob) -> TubeBuilder:
     return TubeBuilder(job.settings, job.passage.size, job.ignore, job.first_frame, job.period)
 
 
