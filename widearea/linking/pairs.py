@@ -1,6 +1,7 @@
 """Listing pairs and summing groups without any N x N matrix."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from widearea.reid.encoder import distance
 
@@ -28,8 +29,6 @@ def renumbered(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def group_sums(groups: np.ndarray, weights: np.ndarray, vectors: np.ndarray, count: int) -> np.ndarray:
     """The weighted sum of the vectors in each of `count` groups."""
-    from scipy.sparse import csr_array  # slow to import, and a run need not wait for it to start decoding
-
     members = weights.astype(vectors.dtype), (groups, np.arange(len(groups)))
     return csr_array(members, shape=(count, len(groups))) @ vectors
 

@@ -3,6 +3,8 @@
 import os
 import time
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,6 @@ from widearea.pipeline.inputs import check_camera
 from widearea.pipeline.manifest import observed, planned, used_models
 from widearea.pipeline.models import Models
 from widearea.pipeline.plan import plan_cameras
-from widearea.pipeline.relink import link_folder
 from widearea.reid.loading import EncoderChoice
 from widearea.sitefile import Cameras, PathLike, PerCamera, merge, resolve
 from widearea.store import Run, write_manifest
@@ -74,12 +75,16 @@ def run(
             plan.prepare_folder(resolved.reid.keep_crops)
         jobs = [job for plan in plans for job in plan.jobs]
         waiting = [job for job in jobs if not job.is_done()]
-        with progress("Observing", sum(job.seconds for job in waiting)) as advance:
+        with ThreadPoolExecutor(1) as loader, progress("Observing", sum(job.seconds for job in waiting)) as advance:
+            loader.submit(import_module, "widearea.pipeline.relink")  # a fifth of a second, which decoding can share
             run_jobs(waiting, models, advance)
+        del models  # linking can use their memory
         manifest = observed(manifest, plans)
         manifest["chunks"] = {"observed": len(waiting), "reused": len(jobs) - len(waiting)}
         manifest["timings"] = {"observe": round(time.perf_counter() - began, 2)}
         write_manifest(folder, manifest)
         unlinked = Run(folder, unfinished=True)
         tidy(unlinked)
+        from widearea.pipeline.relink import link_folder
+
         return link_folder(unlinked, resolved)
