@@ -138,12 +138,12 @@ class Link(Section):
     emax: Annotated[Annotated[float, Field(ge=0)] | None, BeforeValidator(_auto)] = Field(
         None, description="The largest distance between linked embeddings. By default the footage decides."
     )
-    min_confidence: Share = Field(0.35, description="Stage 3 leaves links with a lower confidence unmade.")
-    track_tmax: Seconds = Field(5.0, description="Stage 2's longest gap in seconds.")
+    min_confidence: Share = Field(0.3, description="Stage 3 leaves links with a lower confidence unmade.")
+    track_tmax: Seconds = Field(8.0, description="Stage 2's longest gap in seconds.")
     max_speed: Positive = Field(3.0, description="Stage 1's gate, in body heights a second.")
     min_seconds: Seconds = Field(0.5, description="A track needs this many seconds of confident detections.")
     min_quality: Share = Field(0.72, description="A track's better scores must reach this share of its camera's usual.")
-    smoothing: Seconds = Field(0.3, description="Seconds over which boxes are smoothed; 0 keeps them as detected.")
+    smoothing: Seconds = Field(0.35, description="Seconds over which boxes are smoothed; 0 keeps them as detected.")
     costs: Annotated[Literal["learned", "paper", "paper-sqrt"], Word] = Field(
         "learned", description="Likelihood ratios learned from the footage, or either reading of the paper's costs."
     )

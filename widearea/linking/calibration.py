@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from widearea.linking.candidates import PER_TRACK, Arcs, Gates, propose
+from widearea.linking.commonness import Commonness
 from widearea.linking.flow import link_probabilities
 from widearea.linking.likeness import Likeness, reliability
 from widearea.linking.network import NetworkTracks
@@ -28,15 +29,18 @@ class Calibration:
     timing: np.ndarray  # each arc's log odds from where and when it leads
     across: Likeness  # for tracks of different cameras
     within: Likeness  # for returns to a camera
+    commonness: Commonness
     overlapping: np.ndarray
     emax: float | None  # None with too little footage
 
-    def appearance(self, distances: np.ndarray, same_camera: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    def appearance(self, arcs: Arcs, distances: np.ndarray, same_camera: np.ndarray, trust: np.ndarray) -> np.ndarray:
+        distances = self.commonness.discounted(distances, arcs.tail, arcs.head)
         return _appearance(self.across, self.within, distances, same_camera, trust)
 
 
 def calibrate(tracks: NetworkTracks, zones: Zones, gates: Gates, link: Link, default_emax: float) -> Calibration:
-    prior = Likeness.around(default_emax).with_strangers(_stranger_distances(tracks))
+    commonness = Commonness(tracks)
+    prior = Likeness.around(default_emax).with_strangers(_stranger_distances(tracks, commonness))
     across = within = prior.with_same(np.empty(0))
     preference = np.zeros(gates.longest.shape)
     trust, pace = reliability(tracks.weights), paces(tracks, zones)
@@ -45,13 +49,13 @@ def calibrate(tracks: NetworkTracks, zones: Zones, gates: Gates, link: Link, def
         traffic = Traffic(tracks, zones, gates, arcs)
         same_camera = tracks.camera[arcs.tail] == tracks.camera[arcs.head]
         arc_trust = trust[arcs.tail] * trust[arcs.head]
-        timing = traffic.log_odds(None)
+        distances, timing = commonness.discounted(arcs.distance, arcs.tail, arcs.head), traffic.log_odds(None)
         for iteration in range(ITERATIONS + 1):
-            looks = _appearance(across, within, arcs.distance, same_camera, arc_trust)
+            looks = _appearance(across, within, distances, same_camera, arc_trust)
             belief = link_probabilities(arcs.tail, arcs.head, looks + timing)
             if iteration < ITERATIONS:
-                across = prior.with_same(arcs.distance, belief * arc_trust * ~same_camera)
-                within = prior.with_same(arcs.distance, belief * arc_trust * same_camera)
+                across = prior.with_same(distances, belief * arc_trust * ~same_camera)
+                within = prior.with_same(distances, belief * arc_trust * same_camera)
                 if link.learn_routes:
                     timing = traffic.log_odds(belief)
                 if link.learn_routes and link.learn_pace and iteration >= 2:
@@ -64,7 +68,7 @@ def calibrate(tracks: NetworkTracks, zones: Zones, gates: Gates, link: Link, def
     emax = round(max(gated), 3) if belief.sum() >= MIN_LINKS else None
     # Among several views of one person, no single link is the likely one, though each is strong.
     overlapping = traffic.overlapping(np.maximum(belief, looks + timing > STRONG))
-    return Calibration(arcs, timing, across, within, overlapping, emax)
+    return Calibration(arcs, timing, across, within, commonness, overlapping, emax)
 
 
 def _appearance(
@@ -75,7 +79,7 @@ def _appearance(
     return evidence
 
 
-def _stranger_distances(tracks: NetworkTracks) -> np.ndarray:
+def _stranger_distances(tracks: NetworkTracks, commonness: Commonness) -> np.ndarray:
     """Tracks that coexist in one camera are different people."""
     pairs = [np.empty((2, 0), int)]
     for rows in tracks.by_camera:
@@ -83,4 +87,5 @@ def _stranger_distances(tracks: NetworkTracks) -> np.ndarray:
         pairs.append(rows[np.array(coexisting(tracks.start[rows], tracks.end[rows]))])
     first, second = np.concatenate(pairs, axis=1)
     step = len(first) // STRANGER_PAIRS + 1
-    return pair_distances(tracks.vectors, first[::step], second[::step])
+    first, second = first[::step], second[::step]
+    return commonness.discounted(pair_distances(tracks.vectors, first, second), first, second)

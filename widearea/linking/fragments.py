@@ -19,6 +19,11 @@ def crop_weights(score: np.ndarray, visible: np.ndarray) -> np.ndarray:
     return visible**2 * np.clip(score / 0.7, 0.1, 1)
 
 
+def pooled(owners: np.ndarray, weights: np.ndarray, vectors: np.ndarray, count: int) -> np.ndarray:
+    """Each owner's unit embedding. A half-hidden crop shows someone else too, so it yields to any clear one."""
+    return unit(group_sums(owners, weights**2, vectors, count))
+
+
 @dataclass(frozen=True)
 class Sightings:
     """One camera's detections, in time order."""
@@ -103,11 +108,10 @@ class Fragments:
     @cached_property
     def appearance(self) -> tuple[np.ndarray, np.ndarray]:
         """Each fragment's pooled unit embedding, and the number of clear crops that it is worth."""
-        owners = self.labels[self.sightings.crop_rows]
-        weights, owners = self.sightings.crop_weights * (owners >= 0), np.maximum(owners, 0)
-        count = max(self.count, 1)
-        pooled = unit(group_sums(owners, weights, self.sightings.crop_vectors, count))
-        return pooled[: self.count], np.bincount(owners, weights, count)[: self.count]
+        seen, groups = self.sightings, self.count + 1
+        owners = self.labels[seen.crop_rows] + 1  # group 0 takes the crops that are left out
+        vectors = pooled(owners, seen.crop_weights, seen.crop_vectors, groups)
+        return vectors[1:], np.bincount(owners, seen.crop_weights, groups)[1:]
 
     @cached_property
     def entering(self) -> Motion:

@@ -9,7 +9,8 @@ import numpy as np
 GRID = np.linspace(0, 2, 401)
 PRIOR_PAIRS = 4.0  # the weight of the encoder's defaults against the footage
 LOOKALIKES = 0.06  # the share of strangers in a wider tail
-POOLED_SAME, POOLED_STRANGERS = (0.76, 0.7), (0.96, 1.2)  # what pooling many crops does to mean and deviation
+POOLED_SAME, POOLED_STRANGERS = (0.85, 0.8), (0.96, 1.0)  # what pooling many crops does to mean and deviation
+DRESSED_ALIKE = 5e-3  # the share that is nearly as close as one person
 CLONES = 2e-5  # the share that appearance cannot tell apart at all
 
 
@@ -87,6 +88,7 @@ class Likeness:
         tail = Spread(mean - deviation, 1.7 * deviation)
         same = self.same.density(np.maximum(GRID, self.same.mean))
         strangers = (1 - LOOKALIKES) * self.strangers.density(near) + LOOKALIKES * tail.density(near)
+        strangers += DRESSED_ALIKE * Spread(self.same.mean + self.same.deviation, self.same.deviation).density(near)
         return np.minimum.accumulate(same / (strangers + CLONES * same + 1e-300))
 
 

@@ -104,7 +104,7 @@ class _Rounds:
             distances = pair_distances(pooled, labels[arcs.tail], labels[arcs.head])
         same_camera = tracks.camera[arcs.tail] == tracks.camera[arcs.head]
         trust = reliability(weights[labels[arcs.tail]]) * reliability(weights[labels[arcs.head]])
-        looks = model.appearance(distances, same_camera, trust)
+        looks = model.appearance(arcs, distances, same_camera, trust)
         # Identities that cannot be one must not take the place of those that can.
         possible = distances <= self._emax
         for index in np.flatnonzero(possible & (looks + timing > PLAUSIBLE) & self._identities.any_rule):
@@ -112,7 +112,7 @@ class _Rounds:
                 timing[index], possible[index] = IMPOSSIBLE, False
         confidence = link_probabilities(tails, heads, looks + timing)
         if link.costs == "learned":
-            gains = timing + model.appearance(np.maximum(distances - self._leniency, 0), same_camera, trust)
+            gains = timing + model.appearance(arcs, np.maximum(distances - self._leniency, 0), same_camera, trust)
             sure = (link_probabilities(tails, heads, gains) if self._leniency else confidence) >= link.min_confidence
             gains = np.where(sure, np.maximum(gains, 0) + 0.01, 0)
         else:

@@ -13,9 +13,8 @@ from widearea.errors import InputError
 from widearea.files import write_atomically
 from widearea.forgotten import Forgotten, forgotten_in, read_entries, trail_entries
 from widearea.linking.corrections import Anchor
-from widearea.linking.fragments import crop_weights
+from widearea.linking.fragments import crop_weights, pooled
 from widearea.linking.network import centre_of
-from widearea.linking.pairs import group_sums
 from widearea.pipeline.relink import counts, store_corrections, stored_corrections
 from widearea.reid.encoder import unit
 from widearea.reporting.page import write_report
@@ -116,10 +115,10 @@ def _write_appearances(run: Run, appearances: pl.DataFrame) -> None:
         if crops.height:
             tracks, owner = np.unique(crops["track"], return_inverse=True)
             weights = crop_weights(crops["score"].to_numpy(), crops["visible"].to_numpy())
-            pooled = unit(group_sums(owner, weights, unit(crops["embedding"].to_numpy()), len(tracks)))
+            looks = pooled(owner, weights, unit(crops["embedding"].to_numpy()), len(tracks))
             if run.settings.link.normalise:
-                centre = centre_of(pooled, run.manifest["models"]["encoder"]["emax"])
-            vectors[np.searchsorted(appearances["track"], tracks)] = unit(pooled - centre)
+                centre = centre_of(looks, run.manifest["models"]["encoder"]["emax"])
+            vectors[np.searchsorted(appearances["track"], tracks)] = unit(looks - centre)
         centres.append(centre)
     write_table(run.folder / "centres.parquet", pl.DataFrame({"camera": run.cameras, "centre": np.array(centres)}))
     write_table(run.folder / "appearances.parquet", appearances.with_columns(embedding=pl.Series(vectors)))
