@@ -143,7 +143,7 @@ class Link(Section):
     max_speed: Positive = Field(3.0, description="Stage 1's gate, in body heights a second.")
     min_seconds: Seconds = Field(0.5, description="A track needs this many seconds of confident detections.")
     min_quality: Share = Field(0.72, description="A track's better scores must reach this share of its camera's usual.")
-    smoothing: Seconds = Field(0.35, description="Seconds over which boxes are smoothed; 0 keeps them as detected.")
+    smoothing: Seconds = Field(0.3, description="Seconds over which boxes are smoothed; 0 keeps them as detected.")
     costs: Annotated[Literal["learned", "paper", "paper-sqrt"], Word] = Field(
         "learned", description="Likelihood ratios learned from the footage, or either reading of the paper's costs."
     )
