@@ -42,3 +42,7 @@ class Models:
     def encoder_key(self) -> str:
         """Names the encoder's embeddings in a run folder."""
         return digest(self.encoder.fingerprint, self.device, self.settings.reid.precision)
+
+    def unload(self) -> None:
+        for name in ("detector", "encoder"):
+            vars(self).pop(name, None)

@@ -66,7 +66,7 @@ def run(
     clock = shared_clock(starts, parts, resolved.clock)
     run_jobs, models = job_runner(executor, address), Models(resolved, own_detector, own_encoder)
     folder = Path(out).expanduser() if out is not None else default_folder(list(resolved.cameras))
-    with claimed(folder, inputs, overwrite):
+    with claimed(folder, inputs, overwrite), ThreadPoolExecutor(1) as aside:
         used = used_models(inputs, models)
         plans = plan_cameras(folder.absolute(), inputs, clock, models)
         manifest = planned(plans, clock, models, used)
@@ -75,10 +75,10 @@ def run(
             plan.prepare_folder(resolved.reid.keep_crops)
         jobs = [job for plan in plans for job in plan.jobs]
         waiting = [job for job in jobs if not job.is_done()]
-        with ThreadPoolExecutor(1) as loader, progress("Observing", sum(job.seconds for job in waiting)) as advance:
-            loader.submit(import_module, "widearea.pipeline.relink")  # a fifth of a second, which decoding can share
+        aside.submit(import_module, "widearea.pipeline.relink")  # a fifth of a second, which decoding can share
+        with progress("Observing", sum(job.seconds for job in waiting)) as advance:
             run_jobs(waiting, models, advance)
-        del models  # linking can use their memory
+        aside.submit(models.unload)  # linking can use their memory
         manifest = observed(manifest, plans)
         manifest["chunks"] = {"observed": len(waiting), "reused": len(jobs) - len(waiting)}
         manifest["timings"] = {"observe": round(time.perf_counter() - began, 2)}
