@@ -23,7 +23,8 @@ from widearea.video import sources
 
 # The command line with the blocks' detector, which does something drastic at its 400th picture.
 INTERRUPTED_COMMAND = """
-import os, resource, signal, sys
+import os, resource, signal, sys, time
+signal.signal(signal.SIGINT, signal.default_int_handler)  # as at a terminal, before polars adds its own
 from tests.walkers import BlockDetector
 from widearea.cli import main
 from widearea.detection.detector import OwnDetector
@@ -35,12 +36,11 @@ class Interrupting(BlockDetector):
             exec(sys.argv[1])
         return super().__call__(picture)
 
-signal.signal(signal.SIGINT, signal.default_int_handler)
 models.load_detector = lambda *_: OwnDetector(Interrupting())
 sys.exit(main(sys.argv[2:]))
 """
 INTERRUPTIONS = {
-    "Ctrl-C": ("os.kill(os.getpid(), signal.SIGINT)", 1, "the same command resumes"),
+    "Ctrl-C": ("os.kill(os.getpid(), signal.SIGINT); time.sleep(1)", 1, "the same command resumes"),
     "kill -9": ("os.kill(os.getpid(), signal.SIGKILL)", -signal.SIGKILL, ""),
     "full disk": ("resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))", 1, "File too large"),
 }

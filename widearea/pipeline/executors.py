@@ -36,9 +36,11 @@ def run_locally(jobs: Sequence[ChunkJob], models: Models, advance: Advance) -> N
         # Short chunks go last, to keep every core busy, and the cameras take turns, to lose least if interrupted.
         in_turn = sorted(jobs, key=lambda job: (-round(job.seconds / 5), job.passage.pictures["time"][-1]))
         try:
-            futures = [chunks.submit(observe, job, models, encoders, advance_or_stop) for job in in_turn]
-            for future in wait(futures, return_when=FIRST_EXCEPTION).done:
-                future.result()
+            pending = {chunks.submit(observe, job, models, encoders, advance_or_stop) for job in in_turn}
+            while pending:  # once polars is imported, Ctrl-C does not end a wait that has no timeout
+                done, pending = wait(pending, timeout=0.2, return_when=FIRST_EXCEPTION)
+                for future in done:
+                    future.result()
         finally:
             stopping.set()
             chunks.shutdown(cancel_futures=True)
