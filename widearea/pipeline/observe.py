@@ -15,6 +15,7 @@ from widearea.boxes import BOX
 from widearea.detection.attention import Watcher, next_interval
 from widearea.files import write_atomically
 from widearea.forgotten import Forgotten
+from widearea.pipeline.memory import return_free_memory
 from widearea.pipeline.models import Models
 from widearea.pipeline.prefetch import prefetched
 from widearea.reid.gallery import Gallery
@@ -84,6 +85,7 @@ def observe(job: ChunkJob, models: Models, pool: Executor, advance: Advance) -> 
     write_atomically(job.files.notes, json.dumps(notes))
     for path, table in tables.items():
         write_table(path, job.forgotten.removed_from(table, detections) if job.forgotten.trails else table)
+    return_free_memory()
 
 
 def _detect_and_embed(
