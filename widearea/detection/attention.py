@@ -5,9 +5,9 @@ from collections import deque
 import numpy as np
 
 from widearea.detection.changes import changed_pixels, scene_shift
-from widearea.detection.detector import Detector
+from widearea.detection.detector import CONFIDENT, Detector
 from widearea.detection.patches import active_patches, detect_in_patches
-from widearea.detection.places import CONFIDENT, Places
+from widearea.detection.places import Places
 from widearea.settings import Detect
 from widearea.video.frame import Frame, Size, fitted
 

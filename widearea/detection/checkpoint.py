@@ -32,7 +32,10 @@ class PersonNetwork(torch.nn.Module):
         if not self.ranked and type(head).__name__ == "Detect":
             _keep_one_class(head, self.person)
             self.person = 0
-        self.takes_bgr = _take_bgr(self.network.model[0])
+        stem = self.network.model[0]
+        self.takes_bgr = type(stem).__name__ == "Conv"
+        if self.takes_bgr:  # swapping its filters' channels once is cheaper than swapping those of every picture
+            stem.conv.weight = torch.nn.Parameter(stem.conv.weight.flip(1))
         head.export = head.dynamic = True
         head.format, head.xyxy = "openvino", False
         self.eval().requires_grad_(False)
@@ -49,14 +52,6 @@ class PersonNetwork(torch.nn.Module):
         else:  # RT-DETR gives centre and size, as shares of the picture
             box = [x0 * width, y0 * height, x1 * width, y1 * height]
         return torch.stack([*box, score * (kind == self.person)], 1)
-
-
-def _take_bgr(stem: Any) -> bool:
-    """Swapping the channels of the first filters once is cheaper than swapping those of every picture."""
-    if type(stem).__name__ != "Conv":
-        return False
-    stem.conv.weight = torch.nn.Parameter(stem.conv.weight.flip(1))
-    return True
 
 
 def _keep_one_class(head: Any, index: int) -> None:

@@ -13,11 +13,12 @@ from widearea.settings import Detect
 # (BGR picture, seconds) -> one row of left, top, width, height, score (0 to 1) per person
 Detecting = Callable[[np.ndarray, float], np.ndarray]
 DetectorFunction = Callable[[np.ndarray], np.ndarray]
+CONFIDENT = 0.5  # a score that is seldom of anything but a person
 
 
 class Detector(Protocol):
     name: str
-    fingerprint: str  # changes whenever the detections would
+    fingerprint: str  # changes with its weights
     run_in: float  # seconds of footage that it wants to see before a chunk
     adaptive: bool  # whether pictures may be scaled down for it, and still ones skipped
     takes_patches: bool  # whether showing it only parts of a picture saves time

@@ -16,7 +16,7 @@ SURROUND = np.array([0.2, 0.1])  # body heights beside, and above and below, a k
 MARGIN = 10  # pixels around that, and around a change
 GUTTER = 4
 EDGE = 2  # a box that comes this near to a patch's edge may be of someone who goes on beyond it
-SURE = 0.3
+WORTH_A_LOOK = 0.3  # the score of such a box at which the whole picture is looked at; weaker ones are dropped
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def detect_in_patches(
         for (left, top, width, height), (x, y) in zip(own.tolist(), corners.tolist(), strict=True):
             sheet[y : y + height, x : x + width] = picture[top : top + height, left : left + width]
         boxes, is_cut = _back_in_picture(detect(sheet), own, corners, size)
-        if (boxes[is_cut, 4] >= SURE).any():
+        if (boxes[is_cut, 4] >= WORTH_A_LOOK).any():
             return detect(picture)
         found.append(boxes[~is_cut])
     return np.concatenate(found)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from widearea.boxes import iou
+from widearea.detection.detector import CONFIDENT
 from widearea.video.frame import Size
 
-CONFIDENT = 0.5
 BRIEFLY = 1.5  # seconds
 SAME_PLACE = 0.2  # IoU
 

@@ -13,6 +13,7 @@ from widearea.weights.runtime import Canvas, Runtime
 STRIDE = 32
 CONTAINED = 0.9  # a weak box that lies this far inside a stronger one, or around it, shows the same person
 WEAK = 0.4
+MOST_CANDIDATES = 3000  # about ten for each person
 AGREEING = 0.7  # IoU
 
 
@@ -49,6 +50,7 @@ def detect(runtime: Runtime, picture: np.ndarray, settings: Detect) -> np.ndarra
     canvas = Canvas((width, height), (-(-width // STRIDE) * STRIDE, -(-height // STRIDE) * STRIDE))
     output = runtime([picture], canvas)[0]
     candidates = output[:, output[4] >= settings.min_score].T.astype(float)
+    candidates = candidates[np.argsort(-candidates[:, 4], kind="stable")[:MOST_CANDIDATES]]
     candidates[:, 2:4] *= 1 + settings.widening, 1 + settings.widening / 5
     low = np.maximum(candidates[:, :2] - candidates[:, 2:4] / 2, 0)
     high = np.minimum(candidates[:, :2] + candidates[:, 2:4] / 2, (width, height))
@@ -62,5 +64,6 @@ def detect(runtime: Runtime, picture: np.ndarray, settings: Detect) -> np.ndarra
 def _voted(kept: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     """Several anchors find each person, and the mean of their boxes jitters less than the strongest one."""
     overlap = iou(kept[:, None], candidates)
-    weights = (overlap >= overlap.max(axis=0, initial=AGREEING)) * candidates[:, 4]
+    nearest = overlap >= overlap.max(axis=0, initial=AGREEING)  # each votes for one box at most
+    weights = nearest * candidates[:, 4]
     return np.c_[weights @ candidates[:, :4] / weights.sum(axis=1, keepdims=True), kept[:, 4]]

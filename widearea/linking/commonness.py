@@ -5,8 +5,8 @@ import numpy as np
 from widearea.linking.network import NetworkTracks
 from widearea.reid.encoder import distance
 
-COHORT = 400  # tracks that each one is compared with
-ACQUAINTED = 3.5  # deviations; a cosine beyond that may be of the same person, and counts no more
+SAMPLE = 800  # tracks at most; each track's cohort is those of them in other cameras
+ACQUAINTED = 5.2  # times the median cosine's size; one beyond that may be of the same person, and counts no more
 SHRINKAGE = 80.0  # with a cohort of this size, half of what it shows is believed
 BLOCK = 8192
 
@@ -17,11 +17,11 @@ class Commonness:
     def __init__(self, tracks: NetworkTracks) -> None:
         self.spread = np.ones(len(tracks), np.float32)
         known = np.flatnonzero(tracks.weights > 0.5)
-        sample = known[:: len(known) // (2 * COHORT) + 1]
+        sample = known[:: len(known) // SAMPLE + 1]
         for camera, rows in enumerate(tracks.by_camera):
             rows, cohort = rows[tracks.weights[rows] > 0], tracks.vectors[sample[tracks.camera[sample] != camera]]
             if len(rows) and len(cohort):
-                limit = ACQUAINTED * 1.48 * np.median(np.abs(tracks.vectors[rows[:COHORT]] @ cohort.T)) + 1e-6
+                limit = ACQUAINTED * np.median(np.abs(tracks.vectors[rows[:SAMPLE]] @ cohort.T)) + 1e-6
                 blocks = np.array_split(rows, len(rows) // BLOCK + 1)
                 power = [np.minimum((tracks.vectors[own] @ cohort.T) ** 2, limit**2).mean(axis=1) for own in blocks]
                 logs = np.log(np.concatenate(power) + 1e-9) / 2

@@ -100,8 +100,9 @@ class _Rounds:
         weights = np.bincount(labels, tracks.weights, len(tracks))
         distances = arcs.distance
         if made.height:
-            pooled = unit(group_sums(labels, np.sqrt(tracks.weights), tracks.vectors, len(tracks)))
-            distances = pair_distances(pooled, labels[arcs.tail], labels[arcs.head])
+            # Each track is another view, so a short one counts for more than its crops would.
+            merged = unit(group_sums(labels, np.sqrt(tracks.weights), tracks.vectors, len(tracks)))
+            distances = pair_distances(merged, labels[arcs.tail], labels[arcs.head])
         same_camera = tracks.camera[arcs.tail] == tracks.camera[arcs.head]
         trust = reliability(weights[labels[arcs.tail]]) * reliability(weights[labels[arcs.head]])
         looks = model.appearance(arcs, distances, same_camera, trust)

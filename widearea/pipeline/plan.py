@@ -69,7 +69,7 @@ def plan_cameras(folder: Path, inputs: list[CameraInput], clock: SharedClock, mo
 
 
 def _observation_key(schedule: Schedule, part_starts: list[float] | None, models: Models) -> str:
-    """Changes with everything that the camera's detections and tubes depend on, and with nothing else."""
+    """Changes with each input, model and setting that the camera's tubes depend on. An upgrade keeps finished work."""
     settings, camera = models.settings, schedule.camera
     content = camera.fingerprint, [part.checksum for part in schedule.footage.parts] if schedule.footage else None
     footage = camera.name, content, camera.size, camera.fps, part_starts, camera.settings.ignore

@@ -2,9 +2,8 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from widearea.pipeline.manifest import observed, planned, used_models
 from widearea.pipeline.models import Models
 from widearea.pipeline.plan import plan_cameras
 from widearea.reid.loading import EncoderChoice
+from widearea.settings import Settings
 from widearea.sitefile import Cameras, PathLike, PerCamera, merge, resolve
 from widearea.store import Run, write_manifest
 from widearea.terminal import progress
@@ -75,7 +75,7 @@ def run(
             plan.prepare_folder(resolved.reid.keep_crops)
         jobs = [job for plan in plans for job in plan.jobs]
         waiting = [job for job in jobs if not job.is_done()]
-        aside.submit(import_module, "widearea.pipeline.relink")  # a fifth of a second, which decoding can share
+        linker = aside.submit(_linker)
         with progress("Observing", sum(job.seconds for job in waiting)) as advance:
             run_jobs(waiting, models, advance)
         aside.submit(models.unload)  # linking can use their memory
@@ -85,6 +85,11 @@ def run(
         write_manifest(folder, manifest)
         unlinked = Run(folder, unfinished=True)
         tidy(unlinked)
-        from widearea.pipeline.relink import link_folder
+        return linker.result()(unlinked, resolved)
 
-        return link_folder(unlinked, resolved)
+
+def _linker() -> Callable[[Run, Settings], Run]:
+    """Importing it takes a fifth of a second, which decoding can share."""
+    from widearea.pipeline.relink import link_folder
+
+    return link_folder
