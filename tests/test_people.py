@@ -134,3 +134,11 @@ def test_cameras_that_share_nobody_are_not_linked(simulated):
 
 def test_someone_seen_very_often_is_still_one_person():
     assert set(people(network(*[(0, turn % 2, 3 * turn, 3 * turn + 2) for turn in range(60)]))) == {0}
+
+
+def test_a_return_needs_a_closer_likeness_than_being_dressed_alike():
+    model = link_people(network((0, 0, 0, 5), (1, 1, 10, 15)), Link(), None, 1.0).calibration
+    distances = np.array([0.3, model.within.same.mean])
+    (identical, alike), across = model.within.evidence(distances), model.across.evidence(distances)
+    assert identical == pytest.approx(across[0], abs=0.5)
+    assert alike < across[1] - 1

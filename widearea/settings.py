@@ -138,7 +138,7 @@ class Link(Section):
     emax: Annotated[Annotated[float, Field(ge=0)] | None, BeforeValidator(_auto)] = Field(
         None, description="The largest distance between linked embeddings. By default the footage decides."
     )
-    min_confidence: Share = Field(0.3, description="Stage 3 leaves links with a lower confidence unmade.")
+    min_confidence: Share = Field(0.35, description="Stage 3 leaves links with a lower confidence unmade.")
     track_tmax: Seconds = Field(8.0, description="Stage 2's longest gap in seconds.")
     max_speed: Positive = Field(3.0, description="Stage 1's gate, in body heights a second.")
     min_seconds: Seconds = Field(0.5, description="A track needs this many seconds of confident detections.")

@@ -1,6 +1,6 @@
 """Stage 3 teaches itself, by expectation maximisation, what a true link looks like in this footage."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,7 +41,8 @@ class Calibration:
 def calibrate(tracks: NetworkTracks, zones: Zones, gates: Gates, link: Link, default_emax: float) -> Calibration:
     commonness = Commonness(tracks)
     prior = Likeness.around(default_emax).with_strangers(_stranger_distances(tracks, commonness))
-    across = within = prior.with_same(np.empty(0))
+    prior_across = replace(prior, one_camera=False)
+    across, within = prior_across.with_same(np.empty(0)), prior.with_same(np.empty(0))
     preference = np.zeros(gates.longest.shape)
     trust, pace = reliability(tracks.weights), paces(tracks, zones)
     for _ in range(2):  # among many cameras, the first pass shows where to look for candidates
@@ -54,7 +55,7 @@ def calibrate(tracks: NetworkTracks, zones: Zones, gates: Gates, link: Link, def
             looks = _appearance(across, within, distances, same_camera, arc_trust)
             belief = link_probabilities(arcs.tail, arcs.head, looks + timing)
             if iteration < ITERATIONS:
-                across = prior.with_same(distances, belief * arc_trust * ~same_camera)
+                across = prior_across.with_same(distances, belief * arc_trust * ~same_camera)
                 within = prior.with_same(distances, belief * arc_trust * same_camera)
                 if link.learn_routes:
                     timing = traffic.log_odds(belief)

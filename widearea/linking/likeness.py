@@ -10,7 +10,7 @@ GRID = np.linspace(0, 2, 401)
 PRIOR_PAIRS = 4.0  # the weight of the encoder's defaults against the footage
 LOOKALIKES = 0.06  # the share of strangers in a wider tail
 POOLED_SAME, POOLED_STRANGERS = (0.85, 0.8), (0.96, 1.0)  # what pooling many crops does to mean and deviation
-DRESSED_ALIKE = 5e-3  # the share that is nearly as close as one person
+DRESSED_ALIKE = 5e-3  # the share that, in one camera's view and light, is nearly as close as one person
 CLONES = 2e-5  # the share that appearance cannot tell apart at all
 
 
@@ -38,6 +38,7 @@ class Spread:
 class Likeness:
     same: Spread
     strangers: Spread
+    one_camera: bool = True
 
     @classmethod
     def around(cls, emax: float) -> Self:
@@ -79,7 +80,7 @@ class Likeness:
 
     @cached_property
     def _pooled(self) -> "Likeness":
-        return Likeness(self.same.scaled(*POOLED_SAME), self.strangers.scaled(*POOLED_STRANGERS))
+        return replace(self, same=self.same.scaled(*POOLED_SAME), strangers=self.strangers.scaled(*POOLED_STRANGERS))
 
     @cached_property
     def _ratio(self) -> np.ndarray:
@@ -88,7 +89,8 @@ class Likeness:
         tail = Spread(mean - deviation, 1.7 * deviation)
         same = self.same.density(np.maximum(GRID, self.same.mean))
         strangers = (1 - LOOKALIKES) * self.strangers.density(near) + LOOKALIKES * tail.density(near)
-        strangers += DRESSED_ALIKE * Spread(self.same.mean + self.same.deviation, self.same.deviation).density(near)
+        if self.one_camera:
+            strangers += DRESSED_ALIKE * Spread(self.same.mean + self.same.deviation, self.same.deviation).density(near)
         return np.minimum.accumulate(same / (strangers + CLONES * same + 1e-300))
 
 

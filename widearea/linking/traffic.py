@@ -15,7 +15,7 @@ KNEE = 3.0  # seconds below which the scale is linear
 BACKOFF = 5.0  # tracks' worth of belief in the coarser estimate
 REAPPEARING = 0.5  # the share of tracks that are expected to, before anything is learned
 COEXISTING = 0.15  # the share of those that do so while still in view
-LOOKALIKE_SHARE, LOOKALIKE_LINKS = 0.06, 5.0  # links that two cameras get by chance: per track, and at most
+LOOKALIKE_SHARE, LOOKALIKE_LINKS = 0.15, 5.0  # links that two cameras get by chance: per track, and at most
 RATE_WINDOW = 300.0  # seconds either way over which arrivals are counted
 
 

@@ -72,7 +72,10 @@ def link_folder(run: Run, settings: Settings, corrections_file: Path | None = No
     routes_text = yaml.safe_dump(routes, sort_keys=False, default_flow_style=None, allow_unicode=True)
     counted = counts(result.tables["appearances"], result.tables["links"])
     counted |= {"emax": result.people.emax, "emax_source": result.people.emax_source}
-    counted["likeness"] = {kind: asdict(getattr(result.people.calibration, kind)) for kind in ("across", "within")}
+    fitted = {"across": result.people.calibration.across, "within": result.people.calibration.within}
+    counted["likeness"] = {
+        kind: {"same": asdict(own.same), "strangers": asdict(own.strangers)} for kind, own in fitted.items()
+    }
     manifest = run.manifest | {"settings": settings.model_dump(mode="json"), "linked": counted}
     write_manifest(run.folder, manifest | {"status": "linking"})
     if added:

@@ -61,7 +61,10 @@ class Gallery:
     @cached_property
     def _likeness(self) -> dict[str, Likeness]:
         fitted = self.run.manifest["linked"]["likeness"]
-        return {kind: Likeness(Spread(**own["same"]), Spread(**own["strangers"])) for kind, own in fitted.items()}
+        return {
+            kind: Likeness(Spread(**own["same"]), Spread(**own["strangers"]), one_camera=kind == "within")
+            for kind, own in fitted.items()
+        }
 
     @cached_property
     def _centres(self) -> pl.DataFrame:
