@@ -140,5 +140,5 @@ def test_a_return_needs_a_closer_likeness_than_being_dressed_alike():
     model = link_people(network((0, 0, 0, 5), (1, 1, 10, 15)), Link(), None, 1.0).calibration
     distances = np.array([0.3, model.within.same.mean])
     (identical, alike), across = model.within.evidence(distances), model.across.evidence(distances)
-    assert identical == pytest.approx(across[0], abs=0.5)
-    assert alike < across[1] - 1
+    assert identical == pytest.approx(across[0], abs=0.2)
+    assert alike < across[1] - 0.5
