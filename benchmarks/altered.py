@@ -20,7 +20,7 @@ SKIPPED_FRAMES = 3
 def alter(video: Path, scene: Path) -> None:
     with av.open(video) as original:
         stream = original.streams.video[0]
-        size = round(stream.width * ENLARGEMENT), round(stream.height * ENLARGEMENT)
+        size = round(stream.codec_context.width * ENLARGEMENT), round(stream.codec_context.height * ENLARGEMENT)
         with write_video(scene / video.name, size, float(stream.average_rate), crf=20) as writer:
             for frame in itertools.islice(original.decode(stream), SKIPPED_FRAMES, None):
                 writer.write(cv2.flip(cv2.resize(frame.to_ndarray(format="bgr24"), size), 1))

@@ -57,7 +57,7 @@ def write_part(path, pictures, first):
     """As a camcorder does, each part carries on the timestamps of the one before."""
     with av.open(path, "w", "mpegts") as container:
         stream = container.add_stream("libx264", Fraction(60000, 1001), {"crf": "18", "preset": "veryfast", "g": "30"})
-        stream.width, stream.height = SIZE
+        stream.codec_context.width, stream.codec_context.height = SIZE
         for number, picture in enumerate(pictures, start=first + 60):
             frame = av.VideoFrame.from_ndarray(picture, format="bgr24")
             frame.pts = number

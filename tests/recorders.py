@@ -68,17 +68,17 @@ def record(path, pictures, fps=10, codec="h264", *, times=None, pixels=None, bef
         if before == "data":
             container.add_data_stream("bin_data")
         stream = container.add_stream(encoder, rate, dict(options))
-        stream.height, stream.width = first.shape[:2]
-        stream.pix_fmt, stream.codec_context.thread_count = pixels or usual_pixels, 1
+        stream.codec_context.height, stream.codec_context.width = first.shape[:2]
+        stream.codec_context.pix_fmt, stream.codec_context.thread_count = pixels or usual_pixels, 1
         tick = stream.codec_context.time_base = 1 / rate if times is None or path.suffix == ".avi" else TICK
-        if stream.pix_fmt.startswith("gray"):
+        if stream.codec_context.pix_fmt.startswith("gray"):
             stream.codec_context.color_range = ColorRange.JPEG
         if prepare:
             prepare(stream)
         for index, picture in enumerate(itertools.chain([first], pictures)):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "bgr24")
             frame.time_base, frame.pts = tick, index if times is None else round(times[index] / tick)
-            container.mux(stream.encode(frame.reformat(format=stream.pix_fmt, threads=1)))
+            container.mux(stream.encode(frame.reformat(format=stream.codec_context.pix_fmt, threads=1)))
             if sound:
                 silence = av.AudioFrame.from_ndarray(np.zeros((1, round(32_000 / rate)), np.int16), "s16", "mono")
                 silence.sample_rate = 32_000

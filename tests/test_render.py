@@ -132,7 +132,8 @@ def test_a_browser_plays_it(crossing):
         play = "async v => { v.muted = true; await v.play(); return [v.videoWidth, v.duration] }"
         assert page.locator("video").evaluate(play) == [2 * WIDTH + GUTTER, pytest.approx(4, abs=0.11)]
     with av.open(path) as container:
-        assert (container.streams.video[0].codec.name, container.streams.video[0].pix_fmt) == ("h264", "yuv420p")
+        codec = container.streams.video[0].codec_context
+        assert (codec.name, codec.pix_fmt) == ("h264", "yuv420p")
 
 
 def test_image_folders_and_boxes_alone_render(tmp_path):

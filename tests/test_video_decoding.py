@@ -146,6 +146,18 @@ def test_another_stream_before_the_video(tmp_path, before, suffix):
     assert_intact(scheduled(path), 330, 5)
 
 
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "avi"])
+def test_a_title_that_is_not_utf8(tmp_path, suffix):
+    title = "Süd".encode("latin-1")
+
+    def name(stream):
+        stream.container.metadata["title"] = title.decode(errors="surrogateescape")
+
+    path = record(tmp_path / f"a.{suffix}", counting(10), prepare=name)
+    assert title in path.read_bytes()
+    assert_intact(scheduled(path), 10, 10)
+
+
 @pytest.mark.parametrize("suffix", ["mts", "h264"])
 def test_a_change_of_resolution_midway(tmp_path, suffix):
     small = record(tmp_path / f"small.{suffix}", counting(100), 5)

@@ -27,7 +27,7 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
         raise InputError(f"{path} is empty: export or copy the recording again")
     options = {"protocol_whitelist": "file", "format_whitelist": FORMATS, **DECODER_LIMITS}
     try:
-        container = av.open(f"file:{path.absolute()}", options=options, metadata_errors="replace")
+        container = av.open(f"file:{path.absolute()}", options=options)
     except av.FFmpegError as error:
         with path.open("rb") as file:
             is_mp4 = file.read(8)[4:] == b"ftyp"
@@ -41,8 +41,8 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
         ]
         if not streams:
             raise InputError(f"{path} holds no video stream that can be decoded: give a camera's recording")
-        stream = max(streams, key=lambda stream: stream.width * stream.height)
-        check_size(path, stream.width, stream.height)
+        stream = max(streams, key=lambda stream: stream.codec_context.width * stream.codec_context.height)
+        check_size(path, stream.codec_context.width, stream.codec_context.height)
         stream.codec_context.options = dict(DECODER_LIMITS)
         stream.codec_context.thread_count = 1  # chunks run in parallel, and threads conceal damage unrepeatably
         yield container, stream

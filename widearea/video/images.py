@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import av
 import numpy as np
@@ -57,10 +58,10 @@ def _numbers(files: list[Path]) -> np.ndarray:
 
 
 def decode_image(path: Path) -> av.VideoFrame | None:
-    codec = av.CodecContext.create(IMAGE_CODECS[path.suffix.lower()], "r")
+    codec = cast(av.VideoCodecContext, av.CodecContext.create(IMAGE_CODECS[path.suffix.lower()], "r"))
     codec.options, codec.thread_count = dict(DECODER_LIMITS), 1
     try:
-        pictures = codec.decode(av.Packet(path.read_bytes()))  # type: ignore[attr-defined]
+        pictures = codec.decode(av.Packet(path.read_bytes()))
     except av.FFmpegError:
         return None
     return pictures[0] if pictures else None

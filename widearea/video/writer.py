@@ -21,9 +21,9 @@ class VideoWriter:
         self._container, self._size, self._fps, self._count = container, size, fps, 0
         rate = Fraction(fps).limit_denominator(1001)
         self._stream = container.add_stream("libx264", rate, {"crf": str(crf), "preset": "veryfast"})
-        self._stream.width, self._stream.height = (side + side % 2 for side in size)  # 4:2:0 needs even sides
-        self._stream.pix_fmt = "yuv420p"
         codec = self._stream.codec_context
+        codec.width, codec.height = (side + side % 2 for side in size)  # 4:2:0 needs even sides
+        codec.pix_fmt = "yuv420p"
         codec.time_base, codec.colorspace, codec.gop_size = TICK, BT601, max(1, round(2 * fps))
         codec.thread_type, codec.thread_count = "FRAME", ENCODER_THREADS
 
