@@ -109,6 +109,29 @@ def test_reflections_and_flickers_are_dropped():
     assert tracks_of(rows)[1] == [[0], [1]]
 
 
+def beside_a_walker(who, left, top, width, height):
+    """A second tube, for half of the walk, at this offset from the walker's box."""
+    second = [(t, who, x + left, y + top, width, height, 0.8) for t, _, x, y, *_ in walker(0, 0, 60, 2, 6)]
+    return walker(0, 0, 60) + second + walker(5, 900, 0), lambda rows: (rows[:, 6] < 0.9) + 2 * (rows[:, 1] == 5)
+
+
+@pytest.mark.parametrize("pictures", [True, False])
+@pytest.mark.parametrize("box", [(-25, 0, 65, 104), (0, 0, 40, 55)], ids=["with the shadow", "without the legs"])
+def test_a_second_box_on_someone_is_no_second_person(box, pictures):
+    tracks, shown = tracks_of(*beside_a_walker(0, *box), pictures=pictures)
+    assert shown == [[0], [5]]
+    assert tracks.end - tracks.start == pytest.approx([7.8, 7.8])
+
+
+@pytest.mark.parametrize(
+    ("box", "pictures"),
+    [((10, 0, 40, 100), False), ((8, 45, 24, 55), False), ((2, 20, 34, 80), True)],
+    ids=["half behind", "a small child", "nested, but dressed otherwise"],
+)
+def test_a_close_companion_stays_a_person(box, pictures):
+    assert tracks_of(*beside_a_walker(1, *box), pictures=pictures)[1] == [[0], [1], [5]]
+
+
 @settings(max_examples=15)
 @given(st.integers(0, 10**6), st.booleans())
 def test_a_track_never_has_two_boxes_in_a_frame(seed, pictures):

@@ -92,6 +92,9 @@ class Fragments:
         """Merge the fragments that share a group, and drop those in group -1."""
         return Fragments(self.sightings, np.r_[groups, -1][self.labels])
 
+    def without(self, dropped: np.ndarray) -> "Fragments":
+        return self.relabelled(np.where(dropped, -1, np.arange(self.count)))
+
     def total(self, values: np.ndarray) -> np.ndarray:
         """The sum, in each fragment, of one value per detection."""
         return np.bincount(self.member, values[self.rows], self.count)

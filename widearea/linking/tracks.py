@@ -3,6 +3,7 @@
 import numpy as np
 
 from widearea.linking.continuations import Continuations
+from widearea.linking.doubles import are_doubles
 from widearea.linking.flow import best_links, path_labels
 from widearea.linking.fragments import Fragments, Sightings
 from widearea.linking.likeness import Likeness
@@ -35,7 +36,8 @@ def link_camera(sightings: Sightings, settings: Settings, default_emax: float) -
         for share, needed in rounds:
             fragments = _round(fragments, continuations, share * link.track_tmax, needed)
         rounds = rounds[-2:]
-    return fragments.relabelled(np.where(_are_people(fragments, link), np.arange(fragments.count), -1))
+    people = fragments.without(~_are_people(fragments, link))
+    return people.without(are_doubles(people, likeness))
 
 
 def _round(fragments: Fragments, continuations: Continuations, longest: float, needed: float) -> Fragments:
