@@ -17,7 +17,7 @@ def are_doubles(tracks: Fragments, likeness: Likeness) -> np.ndarray:
     """Which tracks lie on a longer one from start to end, and do not look like somebody else."""
     seen, doubles = tracks.sightings, np.zeros(tracks.count, bool)
     (vectors, weights), times = tracks.appearance, seen.time[tracks.rows]
-    for host, own in enumerate(np.split(tracks.in_turn, np.cumsum(tracks.sizes))[:-1]):
+    for host, own in enumerate(tracks.by_fragment):
         rows = tracks.rows[
             np.searchsorted(times, tracks.start[host]) : np.searchsorted(times, tracks.end[host], "right")
         ]

@@ -23,7 +23,7 @@ def filled(tracks: Fragments, fps: float, smoothing: float, frame_range: tuple[i
     values = np.c_[centres(seen.boxes), seen.boxes[:, 2:]]
     looked, first_rows = np.unique(seen.frame, return_index=True)
     pieces = [np.empty((0, len(COLUMNS)))]
-    for track, rows in enumerate(np.split(tracks.in_turn, np.cumsum(tracks.sizes))[:-1]):
+    for track, rows in enumerate(tracks.by_fragment):
         known = seen.frame[rows]
         lead, trail = (np.minimum(seen.step[rows[[0, -1]]], 0.5) * fps / 2 - 0.01).astype(int)
         frames = np.arange(max(known[0] - lead, frame_range[0]), min(known[-1] + trail, frame_range[1]) + 1)

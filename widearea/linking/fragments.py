@@ -104,6 +104,11 @@ class Fragments:
         """The detections, fragment by fragment."""
         return self.rows[np.argsort(self.member, kind="stable")]
 
+    @property
+    def by_fragment(self) -> list[np.ndarray]:
+        """Each fragment's detections, in time order."""
+        return np.split(self.in_turn, np.cumsum(self.sizes))[:-1]
+
     @cached_property
     def sizes(self) -> np.ndarray:
         return np.bincount(self.member, minlength=self.count)
